@@ -6,9 +6,11 @@ import numpy as np
 
 from rankfb_agents.requirements import require_feedback
 from rankfb_agents.tracker import saving
+from rankfb_agents.tracker.alone import Greedy, Thompson
 from rankfb_agents.tracker.bank import Bank
 from rankfb_agents.tracker.evidence import Evidence
-from rankfb_agents.tracker.policies import Policy, policy_for
+from rankfb_agents.tracker.policy import Policy
+from rankfb_agents.tracker.rivals import AmongRivals
 from rankfb_envs.agent import CompiledAgent
 from rankfb_envs.compiled import Floats, Ints, kernel
 from rankfb_envs.model.move import Move
@@ -16,6 +18,7 @@ from rankfb_envs.readers.files import FilePath
 from rankfb_envs.setting import RANKING_FEEDBACK, Setting
 
 _BATCH = 8  # the most rankings between two updates
+_UPSET = 1.5  # the winner's score that ends a batch early: about two unexpected wins
 _SPREAD = 0.5  # the prior standard deviation of a utility
 _COLDEST, _HOTTEST = 0.25, 4.0  # a stated temperature sets the prior only within this range
 
@@ -24,7 +27,7 @@ class Tracker(CompiledAgent):
     """Tracks the utilities behind the rankings, learns how fast they move, and plays the best.
 
     It has no options, and does not use the horizon. `observe` needs no `act` before it. Rankings
-    count in batches, of one at first and of eight from round 112, so `estimate`, `uncertainty` and
+    count in batches, of one at first and of up to eight later, so `estimate`, `uncertainty` and
     `strategy` can be up to seven rankings behind.
 
     Args:
@@ -34,6 +37,7 @@ class Tracker(CompiledAgent):
 
     t: int
     pending: int  # rankings since the last update
+    exact_averages: bool  # whether averages are ranked so sharply that an upset is news at once
     evidence: Evidence
     bank: Bank
     policy: Policy
@@ -46,13 +50,15 @@ class Tracker(CompiledAgent):
     def __init__(self, setting: Setting, seed: int | None = None) -> None:
         super().__init__(setting, seed)
         require_feedback("tracker", setting, *RANKING_FEEDBACK)
-        n_actions, among_rivals = setting.n_actions, setting.n_players > 1
+        n_actions = setting.n_actions
         temperature = min(max(setting.tau, _COLDEST), _HOTTEST)
         tilt = max(1 - setting.tau / _COLDEST, 0.0)  # noise seen at tau = 0 is not Plackett-Luce
         self.evidence = Evidence(n_actions, setting.observation_length, tilt)
+        alone = Thompson if setting.bandit else Greedy
+        self.policy = (alone if setting.n_players == 1 else AmongRivals)(setting, temperature)
         prior = (_SPREAD / temperature) ** 2
-        self.bank = Bank(n_actions, prior, setting.feedback == "average", among_rivals)
-        self.policy = policy_for(setting, temperature)
+        self.bank = Bank(n_actions, prior, setting.feedback == "average", self.policy.alertness)
+        self.exact_averages = self.bank.average and tilt > 0
         self.proposal = np.zeros(setting.k if setting.rank_all else 0, np.int64)
         self.counts, self.recent = np.zeros(n_actions), np.zeros(n_actions)
         self.steps = np.ones(n_actions)
@@ -109,7 +115,8 @@ class Tracker(CompiledAgent):
             for action in self.proposal if self.awaiting else observation:
                 self.recent[action] += 1.0
         self.awaiting = False
-        if self.pending >= min(1 + self.t // 16, _BATCH):
+        upset = self.exact_averages and self.evidence.score[observation[0]] > _UPSET
+        if upset or self.pending >= min(1 + self.t // 16, _BATCH):
             self._update()
 
     @kernel

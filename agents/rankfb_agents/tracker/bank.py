@@ -1,22 +1,26 @@
 """A bank of filters, one for each speed of drift, weighted by how well each predicts."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from rankfb_agents.tracker.evidence import Evidence
 from rankfb_agents.tracker.kalman import Belief
-from rankfb_envs.compiled import Floats, State, kernel
+from rankfb_envs.compiled import Floats, State, inline, kernel
 from rankfb_envs.model.arithmetic import leader
 
 # The share of a utility that a round renews. The direct filters ignore averaging: they take over
 # where averages are ranked so sharply that their order flips at a stroke.
-_DIRECT_RATES = (0.1, 0.002)
+_DIRECT_RATES = (0.1, 0.003)
 _RATES = (*(0.02 / 20**slower for slower in range(8)), 0.0)
 
-# Changes of speed expected while the number of rounds grows e-fold: in any case, more once the
-# utilities have moved, and in a game.
-_CALM_CHANGES, _RESTLESS_CHANGES, _GAME_CHANGES = 0.01, 2.0, 5.0
+
+class Alertness(NamedTuple):
+    """The changes of speed that are expected while the number of rounds grows e-fold."""
+
+    calm: float
+    restless: float  # so many more, once the utilities have moved
 
 
 class Bank(State):
@@ -28,7 +32,8 @@ class Bank(State):
 
     prior: float  # the variance of a utility
     average: bool
-    among_rivals: bool
+    calm_changes: float
+    restless_changes: float
     n_direct: int
     rates: Floats
     arrivals: Floats  # the chance of each speed after a change
@@ -38,8 +43,9 @@ class Bank(State):
     filters: tuple[Belief, ...]
     mixture: Belief
 
-    def __init__(self, n_actions: int, prior: float, average: bool, among_rivals: bool) -> None:
-        self.prior, self.average, self.among_rivals = prior, average, among_rivals
+    def __init__(self, n_actions: int, prior: float, average: bool, alertness: Alertness) -> None:
+        self.prior, self.average = prior, average
+        self.calm_changes, self.restless_changes = alertness
         self.rates = np.array(_DIRECT_RATES + _RATES)
         self.n_direct = len(_DIRECT_RATES) if average else len(self.rates)
         slowness = np.append(np.zeros(len(_DIRECT_RATES)), np.arange(len(_RATES)))
@@ -54,15 +60,10 @@ class Bank(State):
 
         `steps` holds the share of each action's ranked value that comes from this batch.
         """
-        alone = _CALM_CHANGES + _RESTLESS_CHANGES * self.restlessness
-        changes = (_GAME_CHANGES if self.among_rivals else alone) * rounds / (t + 100)
-        hazard = changes / (1.0 + changes)
+        self._allow_change_of_speed(rounds / (t + 100))
         noise = self.prior / rounds if self.average else 0.0  # of the batch's mean utility about u
         for index in range(len(self.filters)):
-            belief, arriving = self.filters[index], hazard * self.arrivals[index]
-            self.chances[index] = (1.0 - hazard) * self.chances[index] + arriving
-            if self.rates[index] > 0.0:
-                belief.blend(self.mixture, arriving / self.chances[index])
+            belief = self.filters[index]
             keep = 1.0 / (1.0 + self.rates[index] * rounds)
             if index < self.n_direct:
                 belief.drift_directly(keep, self.prior, steps, noise)
@@ -72,7 +73,25 @@ class Bank(State):
             belief.correct(evidence)
         self._reweigh()
         faded = self.restlessness * (1.0 - 0.5 * rounds / t)
-        self.restlessness = max(faded, min(self._chance_of_moving(t), 1.0) ** 8)
+        moved = 1.0 - self.chances[len(self.filters) - 1]
+        self.restlessness = min(max(faded, self._chance_of_moving(t) ** 2), moved)
+
+    @kernel
+    def _allow_change_of_speed(self, growth: float) -> None:
+        """One step of the Markov chain over speeds, while the rounds grow by the share `growth`.
+
+        Stillness is left and entered only at the calm rate. So a false alarm dies out: the still
+        filter then predicts best, and restlessness cannot take its chance away.
+        """
+        still = len(self.filters) - 1
+        calm = _hazard(self.calm_changes * growth)
+        alert = _hazard((self.calm_changes + self.restless_changes * self.restlessness) * growth)
+        leaving = calm * self.chances[still] + alert * (1.0 - self.chances[still])
+        self.chances[still] += calm * (self.arrivals[still] - self.chances[still])
+        for index in range(still):
+            arriving = leaving * self.arrivals[index]
+            self.chances[index] = (1.0 - alert) * self.chances[index] + arriving
+            self.filters[index].blend(self.mixture, arriving / self.chances[index])
 
     @kernel
     def _reweigh(self) -> None:
@@ -93,3 +112,9 @@ class Bank(State):
         for index in range(len(self.rates)):
             chance += self.chances[index] if self.rates[index] * t > 0.1 else 0.0
         return chance
+
+
+@inline
+def _hazard(changes: float) -> float:
+    """The chance of a change, when so many are expected."""
+    return changes / (1.0 + changes)

@@ -1,11 +1,9 @@
 """One Kalman filter over the utilities, in units of the temperature."""
 
-import math
-
 import numpy as np
 
 from rankfb_agents.tracker.evidence import Evidence
-from rankfb_envs.compiled import Floats, State, inline, kernel
+from rankfb_envs.compiled import Floats, State, kernel
 
 _TINY = 1e-30
 
@@ -27,11 +25,6 @@ class Belief(State):
             np.full(n_actions, prior),
         )
         self.ur, self.rr = (np.full(n_actions, 0.0 if average else prior) for _ in range(2))
-
-    @inline
-    def deviations(self, first: int, second: int) -> float:
-        """The first action's lead in utility over the second, in standard deviations."""
-        return (self.u[first] - self.u[second]) / math.sqrt(self.uu[first] + self.uu[second])
 
     @kernel
     def blend(self, other: "Belief", share: float) -> None:

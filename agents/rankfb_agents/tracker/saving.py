@@ -13,7 +13,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from rankfb_agents.tracker.policies import MOST_SUSPICION, AmongRivals, Thompson
+from rankfb_agents.tracker.alone import MOST_SUSPICION, Thompson
+from rankfb_agents.tracker.rivals import AmongRivals
 from rankfb_envs.checks import InputError, brief, flag, real, whole
 from rankfb_envs.readers import real_array
 from rankfb_envs.readers.files import FilePath, open_text, reading
