@@ -5,6 +5,9 @@ import itertools
 import numpy as np
 import pytest
 
+from rankfb_agents.tracker.alertness import Alertness
+from rankfb_agents.tracker.averages import Averages
+from rankfb_agents.tracker.bank import Bank
 from rankfb_agents.tracker.evidence import Evidence
 from rankfb_agents.tracker.kalman import Belief
 
@@ -113,7 +116,7 @@ def test_fit_approximates_the_likelihood_ratio_and_ignores_a_common_shift():
 def test_drift_through_an_average_is_the_linear_model():
     belief, mean, covariance = random_belief(1)
     keep, prior, noise, steps = 0.9, 2.0, 0.3, np.array([0.0, 0.25, 0.5, 1.0])
-    belief.drift_through_average(keep, prior, steps, noise)
+    belief.drift_through_average(keep, prior, steps, steps**2 * noise)
     for action, step in enumerate(steps):
         motion = np.array([[keep, 0], [step * keep, 1 - step]])
         shocks = np.array([[1, 0], [step, step]]) * np.sqrt([(1 - keep**2) * prior, noise])
@@ -125,7 +128,7 @@ def test_drift_through_an_average_is_the_linear_model():
 def test_direct_drift_returns_to_the_prior_but_spares_the_unproposed():
     belief, mean, covariance = random_belief(2)
     for _ in range(100):
-        belief.drift_directly(0.5, 2.0, np.array([0.0, 1.0, 1.0, 1.0]), 0.0)
+        belief.drift_directly(0.5, 2.0, np.array([0.0, 1.0, 1.0, 1.0]), np.zeros(4))
     new_mean, new_covariance = moments(belief)
     assert np.array_equal(new_mean[0], mean[0])
     assert np.array_equal(new_covariance[0], covariance[0])
@@ -141,3 +144,35 @@ def test_blend_takes_the_mixtures_moments():
     assert mean == pytest.approx(0.7 * first[0] + 0.3 * second[0])
     square = covariance + np.einsum("ai,aj->aij", mean, mean)
     assert square == pytest.approx(0.7 * squares[0] + 0.3 * squares[1])
+
+
+def test_an_averages_jitter_is_its_variance_from_the_batchs_luck():
+    """In 4 rounds: an action with two copies in each, one that is proposed once, and one never."""
+    averages = Averages(3, 0.5)
+    averages.counts[:], averages.recent[:] = [12, 4, 7], [8, 1, 0]
+    averages.close(4)
+    assert averages.counts.tolist() == [20, 5, 7]
+    assert averages.steps == pytest.approx([8 / 20, 1 / 5, 0])
+    assert averages.jitter == pytest.approx([4 * (2 / 20) ** 2 * 0.5, (1 / 5) ** 2 * 0.5, 0])
+
+
+def test_disappointment_adds_the_likelihood_ratio_for_an_overrated_action():
+    rankings, belief = [(0, 1, 2, 3), (3, 0, 1, 2)], Belief(4, 0.01, False)
+    alertness, played = Alertness(0.01, 30.0), np.eye(4)[2]
+    alertness.judge_play(played, belief, evidence_of(*rankings))
+    lower = POINT - 0.7 * 0.1 * played
+    ratio = sum(log_likelihood(lower, r) - log_likelihood(POINT, r) for r in rankings)
+    assert ratio > 0.1
+    assert alertness.disappointment == pytest.approx(ratio, abs=1e-4)
+
+
+def test_speeds_follow_a_markov_chain_that_leaves_stillness_only_at_the_calm_rate():
+    bank = Bank(4, 1.0, False, Alertness(calm=0.5, wary=8.0))
+    bank.alertness.restlessness = 1.0  # with even odds, half wary: 4.5 changes
+    calm, alert = 0.05 / 1.05, 0.45 / 1.45
+    leaving = np.append(np.full(10, alert), calm)
+    moves = np.outer(leaving, bank.arrivals)
+    moves[:, -1] = calm * bank.arrivals[-1]
+    expected = bank.chances @ (np.diag(1 - leaving) + moves)
+    bank._allow_change_of_speed(0.1)
+    assert bank.chances == pytest.approx(expected)

@@ -11,7 +11,7 @@ import pytest
 from benchmarks import leaderboard
 from rankfb_agents.paper import Paper
 from rankfb_agents.tracker import Tracker
-from rankfb_envs import InputError, Setting, play, readers, registry
+from rankfb_envs import InputError, Setting, play, readers, registry, schedules
 
 every_setting = pytest.mark.parametrize("name", registry.SETTINGS)
 
@@ -96,6 +96,35 @@ def test_it_learns_whatever_the_stated_temperature(name, tau, stated):
 def test_it_notices_a_neglected_action_that_rises():
     table = np.repeat([[0.5, 0.2, 0, -1], [0.5, 0.2, 0, 1]], [2000, 8000], axis=0)
     assert mean_regret(make("InstBandit", schedule=table), seeds=12) < -0.05
+
+
+@pytest.mark.parametrize(
+    ("schedule", "low", "high"),
+    [("noisy", 0, 0.02), (schedules.Walk(q=0.7), 0, 0.3), ("adversary", 0.4, 1)],
+)
+def test_it_is_wary_only_of_utilities_that_move_against_play(schedule, low, high):
+    env = make("AvgFull", schedule=schedule, horizon=20_000)
+    assert low <= np.mean([trained(env, s).policy.alertness.wariness() for s in range(16)]) <= high
+
+
+def test_many_actions_are_no_gift_to_the_adversary_under_averages():
+    """Plain greedy play loses over 0.2 a round here."""
+    env = make("AvgFull", schedule="adversary", n_actions=50, tau=1.5, horizon=15_000)
+    assert mean_regret(env, seeds=8) < 0.09
+
+
+def test_an_upset_among_exact_averages_is_acted_on_within_two_rounds():
+    agent = Tracker(Setting(n_actions=3, bandit=False, feedback="average", tau=0))
+    while agent.t < 200 or agent.pending:
+        agent.observe([0, 1, 2])
+    for _ in range(2):
+        agent.observe([1, 0, 2])
+    assert agent.pending == 0
+
+
+@pytest.mark.parametrize("name", ["InstFull", "InstBandit"])
+def test_self_play_in_large_games_beats_every_fixed_action(name):
+    assert mean_regret(make(f"Game{name}", n_actions=40, k=8, horizon=15_000), seeds=8) < -0.02
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -53,12 +53,17 @@ def test_a_loaded_agent_continues_exactly(path, kind, n_players, tau, rounds):
     assert np.array_equal(loaded.uncertainty, agent.uncertainty)
 
 
-@pytest.mark.parametrize("name", ["v1-bandit", "v1-full", "v1-game"])
-def test_files_of_every_version_still_load(name):
+@pytest.mark.parametrize("name", ["v1-bandit", "v1-full", "v1-game", "v2-bandit", "v2-game"])
+def test_files_of_every_version_still_load(path, name):
     """Never regenerate these: they stand for the files that users hold."""
-    stored = np.array(json.loads((SAVED / f"{name}.json").read_text())["state"]["mixture.u"])
+    stored = json.loads((SAVED / f"{name}.json").read_text())
     agent = Tracker.load(SAVED / f"{name}.json")
-    assert agent.estimate == pytest.approx(stored - stored.mean())  # tau is 1
+    agent.save(path)
+    again = json.loads(path.read_text())
+    assert again["setting"] == stored["setting"]
+    assert again["state"] == {"disappointment": 0.0} | stored["state"]
+    utility = np.array(stored["state"]["mixture.u"])
+    assert agent.estimate == pytest.approx(utility - utility.mean())  # tau is 1
     serve(agent, 50)
     assert agent.estimate.argmax() == 2
 
@@ -67,7 +72,7 @@ def test_files_of_every_version_still_load(name):
     ("section", "key", "value", "message"),
     [
         (None, "format", "other", "not a saved tracker"),
-        (None, "version", 2, "needs a newer RankFB"),
+        (None, "version", 3, "needs a newer RankFB"),
         (None, "version", "1", "version must be a whole number"),
         (None, "state", [], "has no state"),
         ("setting", "n_actions", 10**9, "n_actions must be at most"),
@@ -81,6 +86,8 @@ def test_files_of_every_version_still_load(name):
         ("state", "rounds", 0, "pending must be at most rounds"),
         ("state", "random.a", 2**63, "random.a must be at most"),
         ("state", "awaiting", 1, "true or false"),
+        (None, "version", 2, "lacks 'disappointment'"),
+        ("state", "disappointment", 5, "at most 4"),
         ("state", "restlessness", 2, "at most 1"),
         ("state", "shares", [0, 0, 0], "shares must sum to 1"),
         ("state", "mixture.u", [0, float("nan"), 0], "must be finite"),

@@ -7,12 +7,13 @@ import numpy as np
 from rankfb_agents.requirements import require_feedback
 from rankfb_agents.tracker import saving
 from rankfb_agents.tracker.alone import Greedy, Thompson
+from rankfb_agents.tracker.averages import Averages
 from rankfb_agents.tracker.bank import Bank
 from rankfb_agents.tracker.evidence import Evidence
 from rankfb_agents.tracker.policy import Policy
 from rankfb_agents.tracker.rivals import AmongRivals
 from rankfb_envs.agent import CompiledAgent
-from rankfb_envs.compiled import Floats, Ints, kernel
+from rankfb_envs.compiled import Ints, kernel
 from rankfb_envs.model.move import Move
 from rankfb_envs.readers.files import FilePath
 from rankfb_envs.setting import RANKING_FEEDBACK, Setting
@@ -39,13 +40,11 @@ class Tracker(CompiledAgent):
     pending: int  # rankings since the last update
     exact_averages: bool  # whether averages are ranked so sharply that an upset is news at once
     evidence: Evidence
+    averages: Averages
     bank: Bank
     policy: Policy
     proposal: Ints  # the last one, if rankings do not show it
     awaiting: bool  # whether that proposal is still to be ranked
-    counts: Floats  # the terms in each action's average: before this batch, and in it
-    recent: Floats
-    steps: Floats
 
     def __init__(self, setting: Setting, seed: int | None = None) -> None:
         super().__init__(setting, seed)
@@ -60,8 +59,7 @@ class Tracker(CompiledAgent):
         self.bank = Bank(n_actions, prior, setting.feedback == "average", self.policy.alertness)
         self.exact_averages = self.bank.average and tilt > 0
         self.proposal = np.zeros(setting.k if setting.rank_all else 0, np.int64)
-        self.counts, self.recent = np.zeros(n_actions), np.zeros(n_actions)
-        self.steps = np.ones(n_actions)
+        self.averages = Averages(n_actions, prior / 2)
         self._unit = min(max(setting.tau, 0.1), 1e6)  # of utility, for one of log-weight
 
     @property
@@ -113,7 +111,7 @@ class Tracker(CompiledAgent):
         self.evidence.add(observation)
         if self.bank.average:
             for action in self.proposal if self.awaiting else observation:
-                self.recent[action] += 1.0
+                self.averages.recent[action] += 1.0
         self.awaiting = False
         upset = self.exact_averages and self.evidence.score[observation[0]] > _UPSET
         if upset or self.pending >= min(1 + self.t // 16, _BATCH):
@@ -121,12 +119,11 @@ class Tracker(CompiledAgent):
 
     @kernel
     def _update(self) -> None:
-        for action in range(len(self.steps) if self.bank.average else 0):
-            self.counts[action] += self.recent[action]
-            self.steps[action] = self.recent[action] / max(self.counts[action], 1.0)
-            self.recent[action] = 0.0
+        if self.bank.average:
+            self.averages.close(self.pending)
         self.evidence.close()
-        self.bank.update(self.evidence, self.steps, self.pending, self.t)
+        self.policy.alertness.judge_play(self.policy.shares, self.bank.mixture, self.evidence)
+        self.bank.update(self.evidence, self.averages, self.pending, self.t)
         self.policy.revise(self.bank, self.evidence, self.pending, self.t)
         self.evidence.open(self.bank.mixture.r)
         self.pending = 0

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from rankfb_agents.tracker.bank import Alertness, Bank
+from rankfb_agents.tracker.alertness import Alertness
+from rankfb_agents.tracker.bank import Bank
 from rankfb_agents.tracker.evidence import Evidence
 from rankfb_agents.tracker.policy import Policy
 from rankfb_envs.compiled import Floats, kernel
@@ -18,22 +19,21 @@ MOST_SUSPICION = 8.0
 class Greedy(Policy):
     """With full information there is nothing to explore, so play what is best now.
 
-    Near ties share the play, as in Hedge. Averages show a change late, so once the utilities have
-    moved it expects many more changes, and spreads its play in case they move in answer to it.
+    Near ties share the play, as in Hedge. Averages show a fall late, so there it spreads its play
+    more widely while the utilities move against it.
     """
 
-    spread: float  # the gap in utility that counts as a near tie, once the utilities have moved
+    spread: float  # the gap in utility that counts as a near tie at full wariness
 
     def __init__(self, setting: Setting, temperature: float) -> None:
-        late = setting.feedback == "average"
-        super().__init__(setting, temperature, Alertness(calm=0.01, restless=30.0 if late else 2.0))
-        self.spread = 0.07 if late else 0.0
+        super().__init__(setting, temperature, Alertness(calm=0.01, wary=30.0))
+        self.spread = 0.09 if setting.feedback == "average" else 0.0
 
     @kernel
     def revise(self, bank: Bank, evidence: Evidence, rounds: int, t: int) -> None:
         utility = bank.mixture.u
         top = utility[leader(utility)]
-        rate = self.temperature / (0.3 / t ** (2 / 3) + self.spread * bank.restlessness)
+        rate = self.temperature / (0.3 / t ** (2 / 3) + self.spread * self.alertness.wariness())
         for action in range(len(utility)):
             self.shares[action] = math.exp(rate * (utility[action] - top))
         normalise(self.shares, self.shares)
@@ -54,7 +54,7 @@ class Thompson(Policy):
 
     def __init__(self, setting: Setting, temperature: float) -> None:
         vigilance = (2.0 if setting.feedback == "average" else 1.0) / setting.n_actions
-        super().__init__(setting, temperature, Alertness(calm=0.03 * vigilance, restless=1.5))
+        super().__init__(setting, temperature, Alertness(calm=0.02 * vigilance, wary=10.0))
         self.trickle = 0.1 * vigilance / setting.k
         self.suspicion = np.zeros(setting.n_actions)
 
@@ -62,7 +62,7 @@ class Thompson(Policy):
     def revise(self, bank: Bank, evidence: Evidence, rounds: int, t: int) -> None:
         belief, suspicion = bank.mixture, self.suspicion
         best = leader(belief.u)
-        trickle = self.trickle / math.sqrt(t) * (1.0 + 4.0 * bank.restlessness)
+        trickle = self.trickle / math.sqrt(t) * (1.0 + 4.0 * self.alertness.restlessness)
         for action in range(len(suspicion)):
             gap = belief.u[best] - belief.u[action]
             if evidence.precision[action] > 0.0:

@@ -1,10 +1,11 @@
 """A bank of filters, one for each speed of drift, weighted by how well each predicts."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
+from rankfb_agents.tracker.alertness import Alertness
+from rankfb_agents.tracker.averages import Averages
 from rankfb_agents.tracker.evidence import Evidence
 from rankfb_agents.tracker.kalman import Belief
 from rankfb_envs.compiled import Floats, State, inline, kernel
@@ -16,13 +17,6 @@ _DIRECT_RATES = (0.1, 0.003)
 _RATES = (*(0.02 / 20**slower for slower in range(8)), 0.0)
 
 
-class Alertness(NamedTuple):
-    """The changes of speed that are expected while the number of rounds grows e-fold."""
-
-    calm: float
-    restless: float  # so many more, once the utilities have moved
-
-
 class Bank(State):
     """An interacting-multiple-model filter.
 
@@ -32,20 +26,17 @@ class Bank(State):
 
     prior: float  # the variance of a utility
     average: bool
-    calm_changes: float
-    restless_changes: float
+    alertness: Alertness
     n_direct: int
     rates: Floats
     arrivals: Floats  # the chance of each speed after a change
     chances: Floats  # the chance of each speed now
     fits: Floats
-    restlessness: float  # 0 until the utilities have clearly moved, then 1, fading as 1 / sqrt(t)
     filters: tuple[Belief, ...]
     mixture: Belief
 
     def __init__(self, n_actions: int, prior: float, average: bool, alertness: Alertness) -> None:
-        self.prior, self.average = prior, average
-        self.calm_changes, self.restless_changes = alertness
+        self.prior, self.average, self.alertness = prior, average, alertness
         self.rates = np.array(_DIRECT_RATES + _RATES)
         self.n_direct = len(_DIRECT_RATES) if average else len(self.rates)
         slowness = np.append(np.zeros(len(_DIRECT_RATES)), np.arange(len(_RATES)))
@@ -55,37 +46,32 @@ class Bank(State):
         self.mixture = Belief(n_actions, prior, average)
 
     @kernel
-    def update(self, evidence: Evidence, steps: Floats, rounds: int, t: int) -> None:
-        """Take in a batch of `rounds` rounds that ends at round `t`.
-
-        `steps` holds the share of each action's ranked value that comes from this batch.
-        """
+    def update(self, evidence: Evidence, averages: Averages, rounds: int, t: int) -> None:
+        """Take in a batch of `rounds` rounds that ends at round `t`."""
         self._allow_change_of_speed(rounds / (t + 100))
-        noise = self.prior / rounds if self.average else 0.0  # of the batch's mean utility about u
         for index in range(len(self.filters)):
             belief = self.filters[index]
             keep = 1.0 / (1.0 + self.rates[index] * rounds)
             if index < self.n_direct:
-                belief.drift_directly(keep, self.prior, steps, noise)
+                belief.drift_directly(keep, self.prior, averages.steps, averages.jitter)
             else:
-                belief.drift_through_average(keep, self.prior, steps, noise)
+                belief.drift_through_average(keep, self.prior, averages.steps, averages.jitter)
             self.fits[index] = belief.fit(evidence)
             belief.correct(evidence)
         self._reweigh()
-        faded = self.restlessness * (1.0 - 0.5 * rounds / t)
         moved = 1.0 - self.chances[len(self.filters) - 1]
-        self.restlessness = min(max(faded, self._chance_of_moving(t) ** 2), moved)
+        self.alertness.judge_motion(self._chance_of_moving(t), moved, rounds / t)
 
     @kernel
     def _allow_change_of_speed(self, growth: float) -> None:
         """One step of the Markov chain over speeds, while the rounds grow by the share `growth`.
 
         Stillness is left and entered only at the calm rate. So a false alarm dies out: the still
-        filter then predicts best, and restlessness cannot take its chance away.
+        filter then predicts best, and wariness cannot take its chance away.
         """
-        still = len(self.filters) - 1
-        calm = _hazard(self.calm_changes * growth)
-        alert = _hazard((self.calm_changes + self.restless_changes * self.restlessness) * growth)
+        still, alertness = len(self.filters) - 1, self.alertness
+        calm = _hazard(alertness.calm * growth)
+        alert = _hazard((alertness.calm + alertness.wary * alertness.wariness()) * growth)
         leaving = calm * self.chances[still] + alert * (1.0 - self.chances[still])
         self.chances[still] += calm * (self.arrivals[still] - self.chances[still])
         for index in range(still):

@@ -39,7 +39,7 @@ class Belief(State):
             self.rr[a] = rest * self.rr[a] + share * (other.rr[a] + rest * dr * dr)
 
     @kernel
-    def drift_directly(self, keep: float, prior: float, steps: Floats, noise: float) -> None:
+    def drift_directly(self, keep: float, prior: float, steps: Floats, jitter: Floats) -> None:
         """Let r itself keep the share `keep` and draw the rest afresh, and let u be r.
 
         An action whose step is 0 was not proposed, and its average stands still.
@@ -48,19 +48,21 @@ class Belief(State):
         for a in range(len(steps)):
             if steps[a] > 0.0:
                 self.u[a] = self.r[a] = keep * self.r[a]
-                variance = keep * keep * self.rr[a] + fresh + steps[a] * steps[a] * noise
+                variance = keep * keep * self.rr[a] + fresh + jitter[a]
                 self.uu[a] = self.ur[a] = self.rr[a] = variance
 
     @kernel
-    def drift_through_average(self, keep: float, prior: float, steps: Floats, noise: float) -> None:
-        """Let u drift, then move r its step of the way to u plus noise of variance `noise`."""
+    def drift_through_average(
+        self, keep: float, prior: float, steps: Floats, jitter: Floats
+    ) -> None:
+        """Let u drift, then move r its step of the way to u, with noise of variance `jitter`."""
         fresh = (1.0 - keep * keep) * prior
         for a in range(len(steps)):
             u, uu, ur = keep * self.u[a], keep * keep * self.uu[a] + fresh, keep * self.ur[a]
             new, old = steps[a], 1.0 - steps[a]
             self.u[a], self.r[a] = u, old * self.r[a] + new * u
             self.uu[a], self.ur[a] = uu, old * ur + new * uu
-            self.rr[a] = old * old * self.rr[a] + 2.0 * old * new * ur + new * new * (uu + noise)
+            self.rr[a] = old * old * self.rr[a] + 2.0 * old * new * ur + new * new * uu + jitter[a]
 
     @kernel
     def fit(self, evidence: Evidence) -> float:

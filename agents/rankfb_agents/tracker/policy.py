@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from rankfb_agents.tracker.bank import Alertness, Bank
+from rankfb_agents.tracker.alertness import Alertness
+from rankfb_agents.tracker.bank import Bank
 from rankfb_agents.tracker.evidence import Evidence
 from rankfb_envs.compiled import Floats, State, virtual
 from rankfb_envs.setting import Setting
@@ -11,10 +12,11 @@ from rankfb_envs.setting import Setting
 class Policy(State):
     """Holds the `shares`, uniform at first, that are played until the next batch ends.
 
-    It also sets the bank's `alertness`, since the cost of a false alarm depends on the play.
+    It shares its `alertness` with the bank, since the cost of a false alarm depends on the play.
     """
 
     shares: Floats
+    alertness: Alertness
     temperature: float  # the utility that one unit of log-weight stands for
 
     def __init__(self, setting: Setting, temperature: float, alertness: Alertness) -> None:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rankfb_agents.tracker.bank import Alertness, Bank
+from rankfb_agents.tracker.alertness import Alertness
+from rankfb_agents.tracker.bank import Bank
 from rankfb_agents.tracker.evidence import Evidence
 from rankfb_agents.tracker.policy import Policy
 from rankfb_envs.compiled import Floats, kernel
@@ -25,10 +26,10 @@ class _Law(NamedTuple):
 # By (feedback, bandit), for ten actions. A change that shows late needs more optimism. Empirical
 # means are comparable only while the shares hold steady, so there both move slowly.
 _LAWS = {
-    ("instant", False): _Law((0.1, -1 / 3), (18.0, 1 / 3), 12.0),
-    ("instant", True): _Law((5.0, -1 / 3), (0.6, 1 / 2), 12.0),
+    ("instant", False): _Law((0.1, -1 / 3), (18.0, 1 / 3), 8.0),
+    ("instant", True): _Law((5.0, -1 / 3), (0.7, 1 / 2), 8.0),
     ("average", False): _Law((6.0, -1 / 3), (4.6, 1 / 3), 1.0),
-    ("average", True): _Law((1.4, -1 / 6), (3.5, 1 / 6), 12.0),
+    ("average", True): _Law((1.4, -1 / 6), (3.5, 1 / 6), 8.0),
 }
 _DEPTH = 1.5  # an action's past trails the leader's by at most this times log(t) / rate
 
@@ -55,12 +56,12 @@ class AmongRivals(Policy):
 
     def __init__(self, setting: Setting, temperature: float) -> None:
         law = _LAWS[setting.feedback, setting.bandit]
-        super().__init__(setting, temperature, Alertness(calm=law.changes, restless=0.0))
+        super().__init__(setting, temperature, Alertness(calm=law.changes, wary=0.0))
         self.bandit, self.k = setting.bandit, setting.k
         (optimism, self.optimism_power), (rate, self.rate_power) = law.optimism, law.rate
         crowd = setting.n_actions / 10 if self.bandit else 1.0  # heavy tails add up over actions
         self.optimism = optimism * crowd ** (1 / 2)
-        self.rate = rate * crowd ** (1 / 3) * temperature
+        self.rate = rate * max(crowd, 1.0) ** (1 / 3) * temperature
         self.past, self.values = np.zeros(setting.n_actions), np.zeros(setting.n_actions)
 
     @kernel

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from rankfb_agents.tracker.alertness import MOST_DISAPPOINTMENT
 from rankfb_agents.tracker.alone import MOST_SUSPICION, Thompson
 from rankfb_agents.tracker.rivals import AmongRivals
 from rankfb_envs.checks import InputError, brief, flag, real, whole
@@ -21,7 +22,7 @@ from rankfb_envs.readers.files import FilePath, open_text, reading
 from rankfb_envs.setting import Setting
 from rankfb_envs.writing import atomically
 
-FORMAT, VERSION = "rankfb-tracker", 1
+FORMAT, VERSION = "rankfb-tracker", 2
 
 _SETTING = ("n_actions", "k", "tau", "horizon", "bandit", "feedback", "rank_all", "n_players")
 _STREAM = ("a", "b", "c", "counter")
@@ -41,19 +42,22 @@ class _Entry(NamedTuple):
 
 def _entries(agent: Any) -> dict[str, _Entry]:
     """An agent's state, by its names in the file. The rest follows from these and the setting."""
-    bank, policy = agent.bank, agent.policy
+    bank, policy, alertness = agent.bank, agent.policy, agent.policy.alertness
     entries = {
         "rounds": _Entry(agent, "t", 0),
         "pending": _Entry(agent, "pending", 0, 7),
         "proposal": _Entry(agent, "proposal", 0, agent.setting.n_actions - 1),
         "awaiting": _Entry(agent, "awaiting"),
-        "counts": _Entry(agent, "counts", 0),
-        "recent": _Entry(agent, "recent", 0),
+        "counts": _Entry(agent.averages, "counts", 0),
+        "recent": _Entry(agent.averages, "recent", 0),
         "score": _Entry(agent.evidence, "score"),
         "curvature": _Entry(agent.evidence, "curvature"),
         "parted": _Entry(agent.evidence, "parted"),
         "chances": _Entry(bank, "chances", 0, 1),
-        "restlessness": _Entry(bank, "restlessness", 0, 1),
+        "restlessness": _Entry(alertness, "restlessness", 0, 1),
+        "disappointment": _Entry(
+            alertness, "disappointment", -MOST_DISAPPOINTMENT, MOST_DISAPPOINTMENT
+        ),
         "shares": _Entry(policy, "shares", 0, 1),
     }
     if isinstance(policy, AmongRivals):
@@ -84,6 +88,8 @@ def load(build: Callable[[Setting, int], Agent], path: FilePath) -> Agent:
             raise InputError("is not a saved tracker")
         if (version := whole("version", document.get("version"), 1)) > VERSION:
             raise InputError(f"has version {brief(version)}, which needs a newer RankFB")
+        if version == 1 and isinstance(document.get("state"), dict):
+            document["state"].setdefault("disappointment", 0.0)
         agent = build(Setting(**_section(document, "setting", _SETTING)), 0)
         _restore(agent, document)
     return agent
