@@ -20,9 +20,9 @@ def log_likelihood(point, ranking):
 
 
 def evidence_of(*rankings, point=POINT, tilt=0.0, parted=True):
-    evidence = Evidence(len(point), len(rankings[0]), tilt)
+    evidence = Evidence(len(point), len(rankings[0]), tilt, repeatable=True)
     evidence.open(point)
-    evidence.parted = parted
+    evidence.copies.together = -8.0 if parted else 0.0
     for ranking in rankings:
         evidence.add(np.array(ranking))
     return evidence
@@ -60,12 +60,38 @@ def test_repeats_alone_say_nothing():
     assert np.r_[evidence.score, evidence.curvature] == pytest.approx(0, abs=1e-12)
 
 
-def test_copies_count_as_one_until_a_ranking_parts_them():
+def test_copies_count_as_one_at_first():
     evidence = evidence_of((2, 2, 2, 1), parted=False)
     assert evidence.score == pytest.approx(evidence_of((2, 1)).score)
-    assert not evidence.parted
-    evidence.add(np.array([2, 1, 2, 2]))
-    assert evidence.parted
+
+
+@pytest.mark.parametrize(
+    ("ranking", "together"),
+    [((0, 0, 0), 0), ((0, 0, 1), 1 / 2), ((1, 0, 0), 0), ((0, 1, 0), -3), ((0, 0, 0, 1), 5 / 6)],
+)
+def test_copies_are_scored_by_the_chance_that_the_model_would_part_them(ranking, together):
+    evidence = evidence_of(ranking, point=np.zeros(2), parted=False)
+    assert evidence.copies.together == pytest.approx(together)
+
+
+def test_plackett_luce_rankings_lower_the_score_for_keeping_copies_together():
+    drift = sum(
+        np.exp(log_likelihood(POINT, ranking)) * evidence_of(ranking, parted=False).copies.together
+        for ranking in itertools.permutations((0, 1, 2, 2))
+    )
+    assert drift < 0
+
+
+def test_centred_is_the_posterior_of_measurements_with_an_unknown_level():
+    prior, precision = 0.25, np.array([90.0, 40.0, 2.0, 0.5])
+    measured, belief = np.array([0.7, 0.5, -0.9, -2.0]), Belief(4, prior, False)
+    belief.uu[:] = 1 / (1 / prior + precision)
+    belief.u[:] = belief.uu * precision * measured
+    information = np.diag(precision) - np.outer(precision, precision) / precision.sum()
+    covariance, centre = np.linalg.inv(information + np.eye(4) / prior), np.eye(4) - 1 / 4
+    mean, variance = belief.centred(prior)
+    assert mean == pytest.approx(centre @ covariance @ information @ measured)
+    assert variance == pytest.approx(np.diag(centre @ covariance @ centre))
 
 
 def test_full_tilt_scores_equal_actions_by_borda_count():
@@ -170,9 +196,11 @@ def test_speeds_follow_a_markov_chain_that_leaves_stillness_only_at_the_calm_rat
     bank = Bank(4, 1.0, False, Alertness(calm=0.5, wary=8.0))
     bank.alertness.restlessness = 1.0  # with even odds, half wary: 4.5 changes
     calm, alert = 0.05 / 1.05, 0.45 / 1.45
-    leaving = np.append(np.full(10, alert), calm)
-    moves = np.outer(leaving, bank.arrivals)
-    moves[:, -1] = calm * bank.arrivals[-1]
-    expected = bank.chances @ (np.diag(1 - leaving) + moves)
+    leaving, settling = np.append(np.full(10, alert), calm), calm * bank.arrivals[-1]
+    speeds = bank.arrivals[:-1] / bank.arrivals[:-1].sum()
+    moves = np.c_[np.outer(leaving - settling, speeds), np.full(11, settling)]
+    chain = np.diag(1 - leaving) + moves
+    assert chain.sum(axis=1) == pytest.approx(1)
+    expected = bank.chances @ chain
     bank._allow_change_of_speed(0.1)
     assert bank.chances == pytest.approx(expected)

@@ -52,6 +52,39 @@ def test_estimates_are_utilities_and_their_uncertainty_is_calibrated(tau):
     assert np.median([agent.uncertainty for agent in agents]) < 0.03 * tau
 
 
+def test_under_bandit_feedback_the_leaders_uncertainty_allows_for_the_unknown_level():
+    errors = []
+    for seed in range(60):
+        utility = np.clip(np.random.default_rng(seed).normal(0, 0.5, 10), -1, 1)
+        agent = trained(make("InstBandit", schedule=utility, horizon=4000), seed)
+        error = (agent.estimate - utility + utility.mean()) / agent.uncertainty
+        errors.append(error[utility.argmax()])
+    assert 0.7 < np.sqrt(np.mean(np.square(errors))) < 1.7
+
+
+@pytest.mark.parametrize("tau", [0.12, 8.0])
+def test_estimates_keep_their_scale_at_extreme_temperatures(tau):
+    agent = trained(make("InstFull", schedule=[0.1, -0.1], tau=tau, horizon=400_000))
+    assert agent.estimate == pytest.approx([0.1, -0.1], abs=0.04)
+
+
+def test_exact_rankings_are_scored_by_borda_count():
+    """Action 0 comes first in 3 rankings of 5, and last in the others. Action 1 is never last."""
+    agent = Tracker(Setting(n_actions=4, bandit=False, tau=0))
+    agent.observe([0, 1, 2, 3])
+    assert agent.evidence.emphasis == pytest.approx([1, 0.75, 0.5, 0.25])
+    for ranking in 200 * (3 * [[0, 1, 2, 3]] + 2 * [[1, 2, 3, 0]]):
+        agent.observe(ranking)
+    assert agent.estimate.argmax() == 1
+
+
+def test_an_average_of_few_terms_leaves_the_utility_uncertain():
+    agent = Tracker(Setting(n_actions=2, k=2, feedback="average"))
+    agent.observe([0, 1])
+    still = agent.bank.filters[-1]
+    assert np.all(still.ur**2 < 0.8 * still.uu * still.rr)
+
+
 def test_the_present_utility_is_recovered_from_rankings_of_averages():
     """After the reversal the averages are (0.2, -0.2), but the utilities are (-1, 1)."""
     table = np.repeat([[1.0, -1.0], [-1.0, 1.0]], [60_000, 40_000], axis=0)
@@ -127,14 +160,18 @@ def test_self_play_in_large_games_beats_every_fixed_action(name):
     assert mean_regret(make(f"Game{name}", n_actions=40, k=8, horizon=15_000), seeds=8) < -0.02
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_people_who_keep_copies_together_do_not_entrench_the_leader(seed):
-    taste, rng = np.array([0.4, 0.2, 0.2, 0.1, 0, -0.3]), np.random.default_rng(seed)
-    agent = Tracker(Setting(n_actions=6, k=5), seed)
-    for mood in taste + rng.gumbel(size=(4000, 6)):
-        shown = agent.act()
-        agent.observe(shown[np.argsort(-mood[shown])])
-    assert agent.estimate.argmax() == 0
+def test_people_who_keep_copies_together_do_not_entrench_the_leader():
+    """One in a hundred, and the very first, ranks at random and may part them."""
+    taste, right = np.array([0.4, 0.2, 0.2, 0.1, 0, -0.3]), 0
+    for seed in range(20):
+        agent, rng = Tracker(Setting(n_actions=6, k=5), seed), np.random.default_rng(seed)
+        agent.observe([5, 4, 5, 3, 2])
+        for mood in taste + rng.gumbel(size=(3000, 6)):
+            shown = agent.act()
+            careless = rng.random() < 0.01
+            agent.observe(rng.permutation(shown) if careless else shown[np.argsort(-mood[shown])])
+        right += agent.estimate.argmax() == 0
+    assert right >= 17
 
 
 def test_one_proposal_is_enough_when_all_are_ranked():
@@ -192,6 +229,7 @@ def test_steps_and_pickling_change_nothing_and_the_horizon_is_unused(name):
         agent = pickle.loads(pickle.dumps(agent)) if t == 203 else agent
         agent.observe(ranking)
     assert info["regret"] == expected
+    assert agent.bank.alertness is agent.policy.alertness
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,8 @@ def path(tmp_path):
 @pytest.mark.parametrize("rounds", [0, 203])
 @pytest.mark.parametrize(("kind", "n_players", "tau"), [*itertools.product(KINDS, [1, 2], [0, 1])])
 def test_a_loaded_agent_continues_exactly(path, kind, n_players, tau, rounds):
-    agent = Tracker(Setting(n_actions=3, k=2, tau=tau, n_players=n_players, **kind), seed=1)
+    seats = {"n_players": n_players, "player": n_players - 1}
+    agent = Tracker(Setting(n_actions=3, k=2, tau=tau, **seats, **kind), seed=1)
     serve(agent, rounds)
     agent.act()  # saved while a proposal waits for its ranking
     agent.save(path)
@@ -53,6 +54,18 @@ def test_a_loaded_agent_continues_exactly(path, kind, n_players, tau, rounds):
     assert np.array_equal(loaded.uncertainty, agent.uncertainty)
 
 
+def test_a_server_that_loads_for_each_request_shows_every_action(path):
+    """It saves after `observe` alone, so the draws of `act` never reach the file."""
+    Tracker(Setting(n_actions=5, k=2), seed=0).save(path)
+    rng, shown = np.random.default_rng(0), []
+    for _ in range(40):
+        shown.append(Tracker.load(path).act())
+        agent = Tracker.load(path)
+        agent.observe(rng.permutation(shown[-1]))
+        agent.save(path)
+    assert set(np.ravel(shown)) == set(range(5))
+
+
 @pytest.mark.parametrize("name", ["v1-bandit", "v1-full", "v1-game", "v2-bandit", "v2-game"])
 def test_files_of_every_version_still_load(path, name):
     """Never regenerate these: they stand for the files that users hold."""
@@ -60,10 +73,10 @@ def test_files_of_every_version_still_load(path, name):
     agent = Tracker.load(SAVED / f"{name}.json")
     agent.save(path)
     again = json.loads(path.read_text())
-    assert again["setting"] == stored["setting"]
-    assert again["state"] == {"disappointment": 0.0} | stored["state"]
-    utility = np.array(stored["state"]["mixture.u"])
-    assert agent.estimate == pytest.approx(utility - utility.mean())  # tau is 1
+    if stored["version"] == 1:
+        assert (again["state"]["together"] < 0) == stored["state"].pop("parted")
+    for section in ("setting", "state"):
+        assert stored[section].items() <= again[section].items()
     serve(agent, 50)
     assert agent.estimate.argmax() == 2
 
@@ -86,8 +99,9 @@ def test_files_of_every_version_still_load(path, name):
         ("state", "rounds", 0, "pending must be at most rounds"),
         ("state", "random.a", 2**63, "random.a must be at most"),
         ("state", "awaiting", 1, "true or false"),
-        (None, "version", 2, "lacks 'disappointment'"),
+        (None, "version", 1, "parted must be true or false"),
         ("state", "disappointment", 5, "at most 4"),
+        ("state", "together", -9, "at least -8"),
         ("state", "restlessness", 2, "at most 1"),
         ("state", "shares", [0, 0, 0], "shares must sum to 1"),
         ("state", "mixture.u", [0, float("nan"), 0], "must be finite"),
@@ -97,7 +111,7 @@ def test_files_of_every_version_still_load(path, name):
     ],
 )
 def test_a_damaged_entry_is_refused(path, section, key, value, message):
-    document = json.loads((SAVED / "v1-bandit.json").read_text())
+    document = json.loads((SAVED / "v2-bandit.json").read_text())
     (document[section] if section else document)[key] = value
     path.write_text(json.dumps(document))
     with pytest.raises(InputError, match=f"tracker.json: .*{message}"):

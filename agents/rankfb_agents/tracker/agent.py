@@ -9,7 +9,7 @@ from rankfb_agents.tracker import saving
 from rankfb_agents.tracker.alone import Greedy, Thompson
 from rankfb_agents.tracker.averages import Averages
 from rankfb_agents.tracker.bank import Bank
-from rankfb_agents.tracker.evidence import Evidence
+from rankfb_agents.tracker.evidence import LONGEST_BATCH, Evidence
 from rankfb_agents.tracker.policy import Policy
 from rankfb_agents.tracker.rivals import AmongRivals
 from rankfb_envs.agent import CompiledAgent
@@ -18,10 +18,10 @@ from rankfb_envs.model.move import Move
 from rankfb_envs.readers.files import FilePath
 from rankfb_envs.setting import RANKING_FEEDBACK, Setting
 
-_BATCH = 8  # the most rankings between two updates
 _UPSET = 1.5  # the winner's score that ends a batch early: about two unexpected wins
 _SPREAD = 0.5  # the prior standard deviation of a utility
 _COLDEST, _HOTTEST = 0.25, 4.0  # a stated temperature sets the prior only within this range
+_LEAST_UNIT, _MOST_UNIT = 0.1, 1e6  # and the scale of the estimates only within this one
 
 
 class Tracker(CompiledAgent):
@@ -44,7 +44,7 @@ class Tracker(CompiledAgent):
     bank: Bank
     policy: Policy
     proposal: Ints  # the last one, if rankings do not show it
-    awaiting: bool  # whether that proposal is still to be ranked
+    awaiting: bool  # whether the last action is still to be ranked
 
     def __init__(self, setting: Setting, seed: int | None = None) -> None:
         super().__init__(setting, seed)
@@ -52,7 +52,9 @@ class Tracker(CompiledAgent):
         n_actions = setting.n_actions
         temperature = min(max(setting.tau, _COLDEST), _HOTTEST)
         tilt = max(1 - setting.tau / _COLDEST, 0.0)  # noise seen at tau = 0 is not Plackett-Luce
-        self.evidence = Evidence(n_actions, setting.observation_length, tilt)
+        self.evidence = Evidence(
+            n_actions, setting.observation_length, tilt, not setting.ranks_everything
+        )
         alone = Thompson if setting.bandit else Greedy
         self.policy = (alone if setting.n_players == 1 else AmongRivals)(setting, temperature)
         prior = (_SPREAD / temperature) ** 2
@@ -60,18 +62,17 @@ class Tracker(CompiledAgent):
         self.exact_averages = self.bank.average and tilt > 0
         self.proposal = np.zeros(setting.k if setting.rank_all else 0, np.int64)
         self.averages = Averages(n_actions, prior / 2)
-        self._unit = min(max(setting.tau, 0.1), 1e6)  # of utility, for one of log-weight
+        self._unit = min(max(setting.tau, _LEAST_UNIT), _MOST_UNIT)
 
     @property
     def estimate(self) -> np.ndarray:
         """Each action's utility now, less the mean over actions, which no ranking reveals."""
-        utility = self.bank.mixture.u
-        return self._unit * (utility - utility.mean())
+        return self._unit * self.bank.mixture.centred(self.bank.prior)[0]
 
     @property
     def uncertainty(self) -> np.ndarray:
-        """The standard deviation of each action's utility, given the common level."""
-        return self._unit * np.sqrt(self.bank.mixture.uu)
+        """The standard deviation of each `estimate`."""
+        return self._unit * np.sqrt(self.bank.mixture.centred(self.bank.prior)[1])
 
     @property
     def strategy(self) -> np.ndarray:
@@ -102,7 +103,7 @@ class Tracker(CompiledAgent):
             move.ids[slot] = action
         for slot in range(len(self.proposal)):
             self.proposal[slot] = move.ids[slot]
-        self.awaiting = len(self.proposal) > 0
+        self.awaiting = True
 
     @kernel
     def learn(self, observation: Ints) -> None:
@@ -110,11 +111,14 @@ class Tracker(CompiledAgent):
         self.pending += 1
         self.evidence.add(observation)
         if self.bank.average:
-            for action in self.proposal if self.awaiting else observation:
+            for action in self.proposal if self.awaiting and len(self.proposal) else observation:
                 self.averages.recent[action] += 1.0
+        if not self.awaiting:  # another copy of this agent may have acted: skip what it drew
+            for _ in range(len(self._move.ids)):
+                self.rng.uniform()
         self.awaiting = False
         upset = self.exact_averages and self.evidence.score[observation[0]] > _UPSET
-        if upset or self.pending >= min(1 + self.t // 16, _BATCH):
+        if upset or self.pending >= min(1 + self.t // 16, LONGEST_BATCH):
             self._update()
 
     @kernel

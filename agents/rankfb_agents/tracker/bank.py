@@ -72,10 +72,11 @@ class Bank(State):
         still, alertness = len(self.filters) - 1, self.alertness
         calm = _hazard(alertness.calm * growth)
         alert = _hazard((alertness.calm + alertness.wary * alertness.wariness()) * growth)
-        leaving = calm * self.chances[still] + alert * (1.0 - self.chances[still])
-        self.chances[still] += calm * (self.arrivals[still] - self.chances[still])
+        settling = calm * (self.arrivals[still] - self.chances[still])
+        changing = alert * (1.0 - self.chances[still]) - settling
+        self.chances[still] += settling
         for index in range(still):
-            arriving = leaving * self.arrivals[index]
+            arriving = changing * self.arrivals[index] / (1.0 - self.arrivals[still])
             self.chances[index] = (1.0 - alert) * self.chances[index] + arriving
             self.filters[index].blend(self.mixture, arriving / self.chances[index])
 

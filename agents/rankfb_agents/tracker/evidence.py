@@ -4,9 +4,11 @@ import math
 
 import numpy as np
 
+from rankfb_agents.tracker.copies import Copies
 from rankfb_envs.compiled import Floats, Ints, State, inline, kernel
 from rankfb_envs.model.arithmetic import leader
 
+LONGEST_BATCH = 8
 _LEAST_LOG_WEIGHT = -300.0  # so that the square of a weight is still a normal number
 _TRUST = 4.0  # the furthest from `point` that one batch may place a value
 
@@ -18,9 +20,6 @@ class Evidence(State):
     counts (the share of the ranking that is left)^`tilt`. A tilt of 0 gives the likelihood itself.
     A tilt of 1 gives Gehan's weights, with which equal actions are scored by their Borda counts.
     Any tilt is unbiased for Plackett-Luce rankings.
-
-    The model ranks an action's copies apart, but a person keeps them together, and so does tau = 0.
-    Copies count as one until some ranking has parted them.
     """
 
     point: Floats
@@ -28,20 +27,20 @@ class Evidence(State):
     score: Floats
     curvature: Floats
     precision: Floats  # of each value, as `close` reads the batch
-    parted: bool
+    repeatable: bool  # whether a ranking may hold copies
+    copies: Copies
     emphasis: Floats  # by place
-    merged: Ints  # scratch: a ranking with one id for each run of copies
     inverses: Floats  # scratch, by place: 1 / (the weight of this place and all below it)
     repeats: Floats  # scratch, by place: the later copies of this place's action
-    copies: Floats  # scratch, by action: all zero between calls
+    later: Floats  # scratch, by action: all zero between calls
 
-    def __init__(self, n_actions: int, length: int, tilt: float) -> None:
-        self.point, self.score, self.curvature, self.precision, self.copies = (
+    def __init__(self, n_actions: int, length: int, tilt: float, repeatable: bool) -> None:
+        self.point, self.score, self.curvature, self.precision, self.later = (
             np.zeros(n_actions) for _ in range(5)
         )
         self.weights = np.ones(n_actions)
         self.emphasis = (np.arange(length, 0, -1) / length) ** tilt
-        self.merged = np.zeros(length, np.int64)
+        self.repeatable, self.copies = repeatable, Copies(n_actions, length)
         self.inverses, self.repeats = np.zeros(length), np.zeros(length)
 
     @kernel
@@ -56,17 +55,11 @@ class Evidence(State):
     @kernel
     def add(self, ranking: Ints) -> None:
         """Add a ranking to the batch."""
-        if self.parted:
-            self._add_choices(ranking)
-            return
-        runs = 0
-        for place in range(len(ranking)):
-            if place == 0 or ranking[place] != ranking[place - 1]:
-                self.merged[runs] = ranking[place]
-                runs += 1
-        self._add_choices(self.merged[:runs])
-        for place in range(runs):
-            self.parted |= self.repeats[place] > 0.0
+        if self.repeatable:
+            self.copies.judge(ranking, self.weights)
+            if self.copies.together >= 0.0:
+                ranking = self.copies.merged[: self.copies.merge(ranking)]
+        self._add_choices(ranking)
 
     @kernel
     def _add_choices(self, ranking: Ints) -> None:
@@ -80,8 +73,8 @@ class Evidence(State):
             action = ranking[place]
             below += self.weights[action]
             self.inverses[place] = 1.0 / below
-            self.repeats[place] = self.copies[action]
-            self.copies[action] += 1.0
+            self.repeats[place] = self.later[action]
+            self.later[action] += 1.0
         shares = squares = 0.0  # summed over the choices so far, for a weight of 1
         for place in range(len(ranking)):
             action, inverse = ranking[place], self.inverses[place]
@@ -91,7 +84,7 @@ class Evidence(State):
             pairs = 2.0 * self.repeats[place] + 1.0  # over m copies, these sum to m^2
             self.score[action] += emphasis - weight * shares
             self.curvature[action] += weight * (shares - pairs * weight * squares)
-            self.copies[action] = 0.0
+            self.later[action] = 0.0
 
     @kernel
     def close(self) -> None:

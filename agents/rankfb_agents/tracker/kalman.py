@@ -26,6 +26,17 @@ class Belief(State):
         )
         self.ur, self.rr = (np.full(n_actions, 0.0 if average else prior) for _ in range(2))
 
+    def centred(self, prior: float) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and the variance of each utility less the mean over actions.
+
+        Rankings leave the common level unknown. It shifts each mean only as far as that mean rests
+        on rankings and not on the prior, so it is solved for before it is taken away.
+        """
+        n_actions, learned = len(self.u), np.maximum(1 - self.uu / prior, 0.01)
+        mean = self.u - learned * self.u.sum() / learned.sum()
+        own = self.uu * (1 - 2 / n_actions) + self.uu.sum() / n_actions**2
+        return mean, own + (learned - learned.mean()) ** 2 * prior / learned.sum()
+
     @kernel
     def blend(self, other: "Belief", share: float) -> None:
         """Take the moments of the mixture that is `other` with probability `share`."""

@@ -17,7 +17,7 @@ class Policy(State):
 
     shares: Floats
     alertness: Alertness
-    temperature: float  # the utility that one unit of log-weight stands for
+    temperature: float  # tau, held within the range in which it scales the prior and the play
 
     def __init__(self, setting: Setting, temperature: float, alertness: Alertness) -> None:
         self.shares = np.full(setting.n_actions, 1 / setting.n_actions)

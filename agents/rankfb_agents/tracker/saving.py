@@ -4,6 +4,7 @@ Files of every version must keep loading. A change to what is stored needs a new
 step in `load` that converts the older ones.
 """
 
+import dataclasses
 import json
 import os
 import shutil
@@ -15,6 +16,8 @@ import numpy as np
 
 from rankfb_agents.tracker.alertness import MOST_DISAPPOINTMENT
 from rankfb_agents.tracker.alone import MOST_SUSPICION, Thompson
+from rankfb_agents.tracker.copies import MOST_TOGETHER, PARTING
+from rankfb_agents.tracker.evidence import LONGEST_BATCH
 from rankfb_agents.tracker.rivals import AmongRivals
 from rankfb_envs.checks import InputError, brief, flag, real, whole
 from rankfb_envs.readers import real_array
@@ -24,7 +27,7 @@ from rankfb_envs.writing import atomically
 
 FORMAT, VERSION = "rankfb-tracker", 2
 
-_SETTING = ("n_actions", "k", "tau", "horizon", "bandit", "feedback", "rank_all", "n_players")
+_SETTING = [field.name for field in dataclasses.fields(Setting) if field.name != "game"]
 _STREAM = ("a", "b", "c", "counter")
 _LARGE = 1e18  # beyond any number that an agent reaches, and far from overflow
 
@@ -45,14 +48,14 @@ def _entries(agent: Any) -> dict[str, _Entry]:
     bank, policy, alertness = agent.bank, agent.policy, agent.policy.alertness
     entries = {
         "rounds": _Entry(agent, "t", 0),
-        "pending": _Entry(agent, "pending", 0, 7),
+        "pending": _Entry(agent, "pending", 0, LONGEST_BATCH - 1),
         "proposal": _Entry(agent, "proposal", 0, agent.setting.n_actions - 1),
         "awaiting": _Entry(agent, "awaiting"),
         "counts": _Entry(agent.averages, "counts", 0),
         "recent": _Entry(agent.averages, "recent", 0),
         "score": _Entry(agent.evidence, "score"),
         "curvature": _Entry(agent.evidence, "curvature"),
-        "parted": _Entry(agent.evidence, "parted"),
+        "together": _Entry(agent.evidence.copies, "together", -MOST_TOGETHER, MOST_TOGETHER),
         "chances": _Entry(bank, "chances", 0, 1),
         "restlessness": _Entry(alertness, "restlessness", 0, 1),
         "disappointment": _Entry(
@@ -88,11 +91,18 @@ def load(build: Callable[[Setting, int], Agent], path: FilePath) -> Agent:
             raise InputError("is not a saved tracker")
         if (version := whole("version", document.get("version"), 1)) > VERSION:
             raise InputError(f"has version {brief(version)}, which needs a newer RankFB")
-        if version == 1 and isinstance(document.get("state"), dict):
-            document["state"].setdefault("disappointment", 0.0)
-        agent = build(Setting(**_section(document, "setting", _SETTING)), 0)
-        _restore(agent, document)
+        setting, state = _section(document, "setting"), _section(document, "state")
+        if version == 1:
+            _upgrade_version_1(setting, state)
+        _check_keys("setting", setting, _SETTING)
+        agent = build(Setting(**setting), 0)
+        _restore(agent, state)
     return agent
+
+
+def _upgrade_version_1(setting: dict[str, Any], state: dict[str, Any]) -> None:
+    setting["player"], state["disappointment"] = 0, 0.0
+    state["together"] = -PARTING if flag("parted", state.pop("parted", None)) else 0.0
 
 
 def _parse(file: Path) -> Any:
@@ -104,18 +114,21 @@ def _parse(file: Path) -> Any:
         raise InputError(f"is not valid JSON: {error}") from None
 
 
-def _section(document: dict[str, Any], name: str, keys: Collection[str]) -> dict[str, Any]:
+def _section(document: dict[str, Any], name: str) -> dict[str, Any]:
     section = document.get(name)
     if not isinstance(section, dict):
         raise InputError(f"has no {name}")
-    for key in sorted(section.keys() ^ set(keys)):
-        raise InputError(f"its {name} {'lacks' if key in keys else 'has an unknown'} {brief(key)}")
     return section
 
 
-def _restore(agent: Any, document: dict[str, Any]) -> None:
+def _check_keys(name: str, section: dict[str, Any], keys: Collection[str]) -> None:
+    for key in sorted(section.keys() ^ set(keys)):
+        raise InputError(f"its {name} {'lacks' if key in keys else 'has an unknown'} {brief(key)}")
+
+
+def _restore(agent: Any, state: dict[str, Any]) -> None:
     entries, bank = _entries(agent), agent.bank
-    state = _section(document, "state", entries)
+    _check_keys("state", state, entries)
     values = {name: _checked(name, state[name], entry) for name, entry in entries.items()}
     for name in ("chances", "shares"):
         if abs(values[name].sum() - 1) > 1e-6:
