@@ -25,6 +25,8 @@ MISTAKES = {
         ("places < places[:, -1:]", "places == 0", "not only first"),
         ("np.argsort(rankings, axis=1)", "rankings", "actions, not places"),
         (".mean(axis=0)", ".sum(axis=0)", "Those are counts"),
+        ("places[:, -1:]", "places[:, 2:3]", "the last action is 3"),
+        ("differences[-1] = 0", "differences[2] = 0", "the last action is 3"),
         ("tau * logit", "logit", "Multiply the logit by tau"),
         ("tau * logit", "-tau * logit", "sign is reversed"),
         ("differences[-1] = 0", "", "0 by definition"),
@@ -45,6 +47,16 @@ MISTAKES = {
         ("self.strategy = project(", "self.strategy = (", "not a distribution"),
         ("self.strategy = project(", "project(", "did not move"),
         ("estimate(self.tau)", "estimate(1)", "eta and of tau"),
+        ("estimate(self.tau)", "estimate(0.5)", "eta and of tau"),
+        ("strategy = project(", "strategy = (lambda p: p - p.mean() + 1 / 3)(", "Use `project`"),
+        (
+            "strategy = project(",
+            "strategy = (lambda p: (q := (p - p.mean() + 1 / 3).clip(0)) / q.sum())(",
+            "leaves the simplex",
+        ),
+        ("p=mixture", "p=None if rng.random() < gamma else strategy", "draws are independent"),
+        ("mixture = (1", "mixture = strategy[:] = (1", "You changed `strategy`"),
+        ("size=k", "size=3", "With k=2"),
         ("p=mixture", "p=strategy", "Mix in exploration"),
         ("p=mixture", "p=mixture, replace=False", "with replacement"),
         ("(1 - gamma) * strategy + gamma", "gamma * strategy + (1 - gamma)", "the weight gamma"),
@@ -59,6 +71,15 @@ MISTAKES = {
         ("[chance, 1 - chance]", "int(chance < 0.5)", r"shape \(2,\)"),
         ("(sig(high / tau) - win_rate)", "(win_rate - sig(low / tau))", "chance of the high"),
         (" / tau)", ")", "Solve x"),
+        (" / tau)", " / 0.1)", "Use the given tau"),
+        *(
+            ("self.lead = 0.0", f"self.lead, self.act = 0.0, lambda: {act}", "multiply or divide")
+            for act in [
+                "sig(np.array([9, -9]) * self.lead * setting.tau)",
+                "sig(np.array([9, -9]) * (self.lead / setting.tau))",
+                "sig(np.array([9, -9]) * self.lead * (1 + setting.tau * np.log(setting.tau)))",
+            ]
+        ),
         ("gap_1 * gap_2 / (gap_1 + gap_2)", "max(gap_1, gap_2) / 2", "x = 1/2"),
         ("gap_1 * gap_2 /", "gap_2 /", "the best x"),
         (" / 2.0**-j", "", "You know that k >= j"),
@@ -81,6 +102,21 @@ MISTAKES = {
         ("[[1 / 2, 1 / 4], [1 / 4, 0]]", "[[1, 0], [0, 0]]", "not a CCE"),
         ("[[1 / 2, 1 / 4], [1 / 4, 0]]", "[[0, 0.5], [0.5, 0]]", "only 9.0 together"),
         ("[[1 / 2, 1 / 4], [1 / 4, 0]]", "[[2, 1], [1, 0]]", "sum to 4"),
+        (
+            "[[1 / 2, 1 / 4], [1 / 4, 0]]",
+            "[[0.6, 0.25], [0.25, -0.1]]",
+            "negative, but one is -0.1",
+        ),
+        ("[[1 / 2, 1 / 4], [1 / 4, 0]]", "[[0.33, 0.33], [0.34, 0]]", "only 9.99 together"),
+        *(
+            (
+                "return max(0, *(",
+                f"return max({total}((j @ u.T).max(1) - (j * u).sum(1)) for u, j in "
+                "[(payoffs[0], joint), (payoffs[1].T, joint.T)])  # ",
+                f"correlated equilibrium.*swapped {swapped}",
+            )
+            for total, swapped in [("max", "one"), ("sum", "each")]
+        ),
     ],
     5: [
         ("gamma * sign", "-gamma * sign", "first arm won"),
@@ -89,9 +125,17 @@ MISTAKES = {
         ("chances[second]", "chances[first]", "second arm's chance"),
         ("(2 * len(scores))", "2", "number of arms"),
         (".astype(int)", ".astype(int).T", "transposed"),
+        ("(np.unique(symbols)[:, None] == symbols).astype(int)", "[[1, 0], [1]]", "of shape"),
         ("np.unique(symbols)", "np.array([-1, 0, 1])", "each distinct symbol"),
         ("for k in using", "for k in range(game.n_actions)", "just the signals of `using`"),
         ("for k in using", "for k in using[:1]", "Stack every action"),
+        (
+            "    signals = np.vstack(",
+            "    if len(using) > 1:\n"
+            "        return any(observable(game, i, j, [k]) for k in using)\n"
+            "    signals = np.vstack(",
+            "Neither duel is enough alone",
+        ),
         ("game.loss[i] - game.loss[j]", "game.loss[i]", "should be True"),
         (" == np.linalg.matrix_rank(signals)", "", "not True or False"),
         ("highest_easy_cost = 0.5", "highest_easy_cost = 0.75", "is hard"),
@@ -103,8 +147,15 @@ OTHER_RIGHT_ANSWERS = [
     (1, "np.exp(utility[ranking] / tau)", "np.exp((utility[ranking] - utility.max()) / tau)"),
     (1, "return differences", "return list(differences)"),
     (2, "size=k, p=mixture)", "size=k, p=mixture).tolist()"),
+    (
+        2,
+        "rng.choice(len(strategy), size=k, p=mixture)",
+        "[rng.choice(4, p=None if rng.random() < gamma else strategy) for _ in range(k)]",
+    ),
     (3, "[chance, 1 - chance]", "np.eye(2)[int(self.lead < 0)]"),
     (4, "[[1 / 2, 1 / 4], [1 / 4, 0]]", "[[1 / 3, 1 / 3], [1 / 3, 0]]"),
+    (4, "[[1 / 2, 1 / 4], [1 / 4, 0]]", "[[0.3333, 0.3333], [0.3334, 0]]"),
+    (4, "[[1 / 2, 1 / 4], [1 / 4, 0]]", "[[0.333, 0.333], [0.333, 0]]"),
     (5, "np.unique(symbols)", "np.unique(symbols)[::-1]"),
     (5, "scores.copy()", "scores"),
 ]
@@ -125,7 +176,7 @@ def attempt(build, monkeypatch):
     return run
 
 
-@pytest.mark.filterwarnings("ignore:invalid value")
+@pytest.mark.filterwarnings("ignore:invalid value", "ignore:divide by zero")
 @pytest.mark.parametrize(
     ("lab", "right", "wrong", "advice"),
     [(lab, *case) for lab, cases in MISTAKES.items() for case in cases],

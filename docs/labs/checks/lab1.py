@@ -8,6 +8,8 @@ import numpy as np
 from .marking import check, compare, numbers, require, show
 
 _RANKINGS = [[1, 2, 0], [0, 1, 2], [1, 0, 2], [2, 1, 0], [1, 2, 0]]  # 0 leads 2 twice, 1 four times
+_OF_FOUR = [[0, 3, 1, 2], [2, 0, 1, 3], [3, 2, 1, 0]]
+_ANY_NUMBER = "Allow any number of actions: here the last action is 3."
 
 
 @check
@@ -60,6 +62,9 @@ def win_rates(answer: Callable[..., Any]) -> None:
     }
     hint = "Action 0 is ahead of action 2 in two of the five rankings, and action 1 in four."
     compare(f"win_rates({_RANKINGS})", answer(np.array(_RANKINGS)), [0.4, 0.8, 0], hint, mistakes)
+    compare(
+        f"win_rates({_OF_FOUR})", answer(np.array(_OF_FOUR)), [2 / 3, 1 / 3, 1 / 3, 0], _ANY_NUMBER
+    )
 
 
 @check
@@ -75,6 +80,8 @@ def estimate(answer: Callable[..., Any]) -> None:
     hint = "The win rates are 0.4 and 0.8. Solve p = sig(u / tau) for u."
     value = answer(np.array(_RANKINGS), 0.5)
     compare(f"estimate({_RANKINGS}, tau=0.5)", value, 0.5 * logits, hint, mistakes)
+    value = answer(np.array(_OF_FOUR), 1.0)
+    compare(f"estimate({_OF_FOUR}, tau=1)", value, np.log([2, 0.5, 0.5, 1]), _ANY_NUMBER)
     for tau in (0.5, 5.0):
         value = answer(np.array([[0, 2, 1]] * 3), tau)
         what = f"When 0 always wins and 1 always loses, the estimate at tau={tau}"

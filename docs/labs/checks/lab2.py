@@ -55,34 +55,44 @@ def best_window(answer: Callable[..., Any]) -> None:
 
 @check
 def algorithm_2(answer: Callable[..., Any]) -> None:
-    setting = Setting(n_actions=3, bandit=False, tau=0.5)
-    own = answer(setting, window=4, eta=0.1)
-    reference = rankfb_agents.make("paper", setting, 0, window=4, eta=0.1, oracle="pgd", clip=2)
+    _follow_paper(answer, size=4, eta=0.1, tau=0.5)  # these steps stay inside the simplex
+    _follow_paper(answer, size=3, eta=0.3, tau=2.0)  # and these reach its boundary
+
+
+def _follow_paper(answer: Callable[..., Any], size: int, eta: float, tau: float) -> None:
+    setting = Setting(n_actions=3, bandit=False, tau=tau)
+    own = answer(setting, window=size, eta=eta)
+    reference = rankfb_agents.make("paper", setting, 0, window=size, eta=eta, oracle="pgd", clip=2)
     compare("The first strategy", own.act(), reference.act(), "Start from the uniform strategy.")
     for t, ranking in enumerate(_RANKINGS, 1):
         before = reference.act()
         own.observe(np.array(ranking))
         reference.observe(ranking)
-        what = f"With window=4, eta=0.1 and tau=0.5, the strategy after {_RANKINGS[:t]}"
+        what = f"With window={size}, eta={eta} and tau={tau}, the strategy after {_RANKINGS[:t]}"
         strategy = numbers(what, own.act(), (3,))
         require(
             strategy.min() >= 0 and np.isclose(strategy.sum(), 1),
             f"{what} is {show(strategy)}, which is not a distribution. Use `project`.",
         )
-        step = 0.1 * reference.estimate  # these steps stay inside the simplex
+        step = eta * reference.estimate
         mistakes = {
             "It did not move. Add the ranking first, then estimate, then store the step.": before,
             "You stepped downhill. These are utilities, not losses.": before - step + step.mean(),
             "Step from the current strategy, not from scratch.": 1 / 3 + step - step.mean(),
         }
         hint = f"The estimate is {show(reference.estimate)}. Check your use of eta and of tau."
+        if reference.act().min() == 0:
+            hint += " This step leaves the simplex: store what `project` returns."
         compare(what, strategy, reference.act(), hint, mistakes)
 
 
 @check
 def propose(answer: Callable[..., Any]) -> None:
     rng, strategy = np.random.default_rng(0), np.array([0.75, 0.25, 0.0, 0.0])
-    draws = [answer(strategy.copy(), 0.4, 3, rng) for _ in range(3000)]
+    given = strategy.copy()
+    answer(given, 0.4, 3, rng)
+    require(np.array_equal(given, strategy), "You changed `strategy`. Mix it into a new array.")
+    draws = [answer(given, 0.4, 3, rng) for _ in range(3000)]
     ids = np.array([numbers("With k=3, a proposal", draw, (3,)) for draw in draws])
     require(np.isin(ids, range(4)).all(), f"A proposal holds action ids, not {show(ids[0])}.")
     distinct = np.array([len(set(row)) for row in ids.tolist()])
@@ -97,3 +107,11 @@ def propose(answer: Callable[..., Any]) -> None:
         f"{show(np.divide(expected, 20))}, but are {show(shares)}.\n"
         "Uniform play gets the weight gamma, and the strategy gets the rest.",
     )
+    together = (ids < 2).all(axis=1).mean()
+    require(
+        abs(together - 0.8**3) < 0.05,
+        f"Each draw is action 0 or 1 with chance 0.8, so all three should be in {0.8**3:.0%} of "
+        f"the proposals, but are in {together:.0%}.\n"
+        "The draws are independent: do not decide once for the whole proposal whether to explore.",
+    )
+    numbers("With k=2, a proposal", answer(given, 0.4, 2, rng), (2,))

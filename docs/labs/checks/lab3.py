@@ -8,15 +8,27 @@ import numpy as np
 
 from rankfb_envs.schedules.hard import FIRST_PLACE_CHANCE, SECOND_MIXING
 
-from .marking import check, compare, numbers, require, show
+from .marking import NotYet, check, compare, numbers, require, show
 
 _ROUNDS = 1000
 
 
 @check
 def agent(answer: Callable[..., Any]) -> None:
+    _learns(answer, tau=0.5)
+    try:
+        _learns(answer, tau=0.0)
+    except (NotYet, ZeroDivisionError) as error:
+        raise NotYet(
+            f"Your agent learns at tau=0.5, but not at tau=0: {error}\n"
+            "At tau=0 the better action always wins, so a win rate's logit is infinite. "
+            "Do not multiply or divide by setting.tau."
+        ) from None
+
+
+def _learns(answer: Callable[..., Any], tau: float) -> None:
     for best, utility in enumerate([[0.3, -0.3], [-0.3, 0.3]]):
-        env = gym.make("RankFB-InstFull-v0", schedule=utility, tau=0.5, horizon=_ROUNDS)
+        env = gym.make("RankFB-InstFull-v0", schedule=utility, tau=tau, horizon=_ROUNDS)
         own, share = answer(env.get_wrapper_attr("setting"), 0), 0.0
         env.reset(seed=best)
         for t in range(1, _ROUNDS + 1):
@@ -44,7 +56,9 @@ def mixing(answer: Callable[..., Any]) -> None:
     }
     hint = "Solve x sig(low / tau) + (1 - x) sig(high / tau) = win_rate for x."
     compare(what, answer(FIRST_PLACE_CHANCE, -0.02, 0.1, 0.1), SECOND_MIXING, hint, mistakes)
-    compare("mixing(0.5, low=-1, high=1, tau=2)", answer(0.5, -1.0, 1.0, 2.0), 0.5, hint)
+    value = answer(0.4, -2 * np.log(3), 2 * np.log(3), 2.0)
+    hint = f"Use the given tau: the two win rates are now 0.25 and 0.75. {hint}"
+    compare("mixing(0.4, low=-2 log(3), high=2 log(3), tau=2)", value, 0.7, hint)
 
 
 @check

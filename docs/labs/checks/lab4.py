@@ -10,6 +10,8 @@ from rankfb_envs import games
 from .marking import check, compare, numbers, require, show
 
 _PAYOFFS = [[[4, 0], [1, 2]], [[0, 5], [3, 1]]]
+_SHAPLEY = [[[0, 0, 1], [1, 0, 0], [0, 1, 0]], [[0, 1, 0], [0, 0, 1], [1, 0, 0]]]
+_ROUNDING = 2e-3  # enough for probabilities typed to three decimals
 
 
 @check
@@ -59,23 +61,32 @@ def cce_gap(answer: Callable[..., Any]) -> None:
     compare(*ask(_PAYOFFS, [[1, 0], [0, 0]]), 5, hint)
     hint = "Every fixed action does worse than following the advice here. Floor the gap at 0."
     compare(*ask([[[1, 0], [0, 1]]] * 2, [[0.5, 0], [0, 0.5]]), 0, hint)
+    swapping = (
+        "That is the gap to a correlated equilibrium, in which a player hears the advice and then "
+        "swaps it for another action. In a CCE it commits to one action beforehand."
+    )
+    mistakes = {f"{swapping} You swapped one action.": 0.4, f"{swapping} You swapped each.": 0.7}
+    hint = "Allow any number of actions. Each player earns 0.3, and could get 0.4 from action 1."
+    compare(*ask(_SHAPLEY, [[0.4, 0, 0], [0, 0, 0.3], [0, 0.3, 0]]), 0.1, hint, mistakes)
 
 
 @check
 def traffic_light(answer: Any) -> None:
     joint, payoffs = numbers("light", answer, (2, 2)), games.resolve("chicken").payoffs
+    require(joint.min() >= 0, f"A probability cannot be negative, but one is {joint.min():g}.")
     require(
-        joint.min() >= 0 and abs(joint.sum() - 1) < 1e-6,
-        f"The four entries must be probabilities that sum to 1; yours sum to {joint.sum():g}.",
+        abs(joint.sum() - 1) < _ROUNDING,
+        f"The four entries must sum to 1; yours sum to {joint.sum():g}.",
     )
+    joint /= joint.sum()
     gap, total = games.cce_gap(payoffs, joint), np.sum(payoffs * joint)
     require(
-        gap < 1e-6,
+        gap < _ROUNDING,
         f"That is not a CCE: a player gains {show(gap)} by ignoring the light. "
         "Too much (swerve, swerve) invites daring, and too much (dare, dare) invites swerving.",
     )
     require(
-        total > 10 - 1e-6,
+        total > 10 - _ROUNDING,
         f"That is a CCE, but the two players earn only {show(total)} together. "
         "Move some probability to the cell with the largest total.",
     )

@@ -41,7 +41,7 @@ def signal_matrix(answer: Callable[..., Any]) -> None:
     ]:
         what, value = f"signal_matrix({symbols})", answer(np.array(symbols))
         require(
-            np.shape(value) != np.shape(rows)[::-1],
+            np.array(value, object).shape != np.shape(rows)[::-1],
             f"{what} is transposed. It needs a row for each symbol, and a column for each outcome.",
         )
         matrix = numbers(f"{what}, with one row for each distinct symbol,", value, np.shape(rows))
@@ -51,9 +51,8 @@ def signal_matrix(answer: Callable[..., Any]) -> None:
 
 @check
 def observable(answer: Callable[..., Any]) -> None:
-    duel, labels = map(
-        partial_monitoring.resolve, [{"name": "dueling", "arms": 2}, "label-efficient"]
-    )
+    duel, three = (partial_monitoring.resolve({"name": "dueling", "arms": n}) for n in (2, 3))
+    labels = partial_monitoring.resolve("label-efficient")
     cases = [
         (
             duel,
@@ -67,6 +66,14 @@ def observable(answer: Callable[..., Any]) -> None:
         (labels, 1, 2, [1, 2, 0], True, "Asking shows the label. Stack every action in `using`."),
         (labels, 1, 2, [0, 1, 2], True, "Asking shows the label. Stack every action in `using`."),
         (labels, 1, 2, [1, 2], False, "Guesses show nothing. Does the best fit match exactly?"),
+        (
+            three,
+            three.index("11"),
+            three.index("22"),
+            [three.index("13"), three.index("23")],
+            True,
+            "Neither duel is enough alone. Combine the rows of all the actions in one matrix.",
+        ),
     ]
     for game, i, j, using, expected, hint in cases:
         names = [game.actions[action] for action in using]

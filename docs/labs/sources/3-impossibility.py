@@ -30,8 +30,9 @@ plt.rcParams.update({"figure.figsize": (7, 3.5), "figure.constrained_layout.use"
 # ## Exercise 1: your agent
 #
 # Any design will do, if it learns which of two fixed utilities is better. You might keep a fading
-# average of who came first, and lean towards that action. It will meet $\tau = 0$, so do not divide
-# by `setting.tau`. If it draws random numbers, use `np.random.default_rng(seed)`.
+# average of who came first, and lean towards that action. It will meet $\tau = 0$, where Lab
+# 2's estimate is $0 \times \infty$, so do not multiply or divide by `setting.tau`. If it draws
+# random numbers, use `np.random.default_rng(seed)`.
 
 
 # %% tags=["exercise"]
@@ -205,10 +206,13 @@ check.leader_paid(leader_paid)
 
 # %%
 for name, agent in AGENTS.items():
-    regrets = [result.regret for result in runs(agent, "RankFB-HardAvgFull-v0", 300, horizon=200)]
-    plt.errorbar(name, np.mean(regrets), 2 * np.std(regrets) / np.sqrt(300), fmt="o", capsize=4)
+    seeds = 300 if name == "yours" else 2000  # the others are compiled
+    results = runs(agent, "RankFB-HardAvgFull-v0", seeds, horizon=200)
+    regrets = [result.regret for result in results]
+    plt.errorbar(name, np.mean(regrets), 2 * np.std(regrets) / np.sqrt(seeds), fmt="o", capsize=4)
 plt.axhline(0.51 * 200 / np.log2(200), color="gray", linestyle="--", label=r"$0.51\,T/\log_2 T$")
-plt.gca().set(ylabel="mean regret at T = 200\n(bars: 2 standard errors)", ylim=0, xlim=(-0.5, 3.5))
+plt.gca().set(ylabel="mean regret at T = 200\n(bars: 2 standard errors)")
+plt.axis((-0.5, 3.5, 0, 18))
 plt.legend(loc="lower right")
 plt.show()
 
