@@ -1,6 +1,7 @@
 """One instance, which a person and then the reference agents play in turn."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,7 +9,10 @@ from rankfb_envs import agent, registry
 from rankfb_envs.checks import InputError
 
 SMALL = {"horizon": 20, "n_actions": 4, "k": 2}
-"""The defaults for a person. Each gives way to an option, to data or to an id that fixes it."""
+"""The defaults for a person. Each gives way to an option, or where the environment refuses it.
+
+So data sets the number of actions, but a table longer than `horizon` plays only its first rows.
+"""
 
 OPPONENT = "paper"
 _SEAT = "player_0"
@@ -73,11 +77,21 @@ def _make_small(env_id: str, options: dict[str, Any]) -> Any:
     for key in sorted(options.keys() & {"reveal", "render_mode"}):
         raise InputError(f"play has no option {key}: it shows the hidden utilities at the end")
     options = options | {"reveal": True}  # to the match, never to the learner
-    env = registry.make(env_id, **options)
+    sizes = [key for key in ("n_actions", "k") if key not in options]
+    env, options = _with_defaults(env_id, options, sizes)
     horizon = env.max_cycles if env_id in registry.GAME_IDS else env.setting.horizon
-    for key, value in (SMALL | {"horizon": min(SMALL["horizon"], horizon)}).items():
-        if key not in options:
-            with contextlib.suppress(InputError):
-                env = registry.make(env_id, **options, **{key: value})
-                options[key] = value
+    if "horizon" not in options and horizon > SMALL["horizon"]:  # a short table is not repeated
+        env, _ = _with_defaults(env_id, options, ["horizon"])
     return env
+
+
+def _with_defaults(
+    env_id: str, options: dict[str, Any], keys: list[str]
+) -> tuple[Any, dict[str, Any]]:
+    """The environment with as many of these keys of `SMALL` as it accepts, and its options."""
+    for count in range(len(keys), 0, -1):
+        for chosen in itertools.combinations(keys, count):
+            smaller = options | {key: SMALL[key] for key in chosen}
+            with contextlib.suppress(InputError):
+                return registry.make(env_id, **smaller), smaller
+    return registry.make(env_id, **options), options

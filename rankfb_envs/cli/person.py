@@ -35,7 +35,7 @@ class Person:
         self.rounds, self.plays = 0, np.zeros(setting.n_actions)
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(errors="replace")  # a stray byte is one more typo
-        if sys.stdin.isatty():
+        if sys.stdin is not None and sys.stdin.isatty():
             with contextlib.suppress(ImportError):
                 importlib.import_module("readline")  # gives `input` the arrow keys
 
@@ -46,8 +46,10 @@ class Person:
         screen.print(f"Each round, {self._request()}")
         screen.print(_feedback_rule(self.setting))
         if self.setting.game is not None:
-            _show_game(self.setting.game)
-        screen.print("? repeats this; q or Ctrl-D ends early.")
+            _show_game(self.setting.game, self.menu.labels)
+        repeat = [f"{word} repeats this" for word in self.menu.help_words[:1]]
+        leave = " or ".join([*self.menu.quit_words[:1], "Ctrl-D"])
+        screen.print("; ".join([*repeat, f"{leave} ends early."]))
 
     def act(self) -> Any:
         actions = self._ask()
@@ -59,9 +61,11 @@ class Person:
 
     def observe(self, observation: Any) -> None:
         self.rounds += 1
-        say("  " + describe_feedback(self.setting, self.menu.names, np.atleast_1d(observation)))
+        say("  " + describe_feedback(self.setting, self.menu.labels, np.atleast_1d(observation)))
 
     def _ask(self) -> list[int]:
+        if sys.stdin is None:  # it was closed before we started
+            raise Stopped
         while True:
             try:
                 line = input(f"Round {self.rounds + 1} of {self.setting.horizon}> ").strip()
@@ -73,9 +77,9 @@ class Person:
                 raise
             if not sys.stdin.isatty():
                 say(line)  # a terminal would have echoed it
-            if line.casefold() in ("q", "quit", "exit"):
+            if line.casefold() in self.menu.quit_words:
                 raise Stopped
-            if line.casefold() in ("?", "help"):
+            if line.casefold() in self.menu.help_words:
                 self.explain()
                 continue
             try:
@@ -114,7 +118,7 @@ def _feedback_rule(setting: Setting) -> str:
     return f"{earning}, and see {ranked} ranked by {basis}, {noise}."
 
 
-def _show_game(game: Any) -> None:
+def _show_game(game: Any, labels: Sequence[str]) -> None:
     """A partial monitoring game's two matrices, which are its public rules."""
     if max(game.n_actions, game.n_outcomes) > MOST_ROWS:
         say("The game's table of gains and signals is too large to show.")
@@ -123,7 +127,7 @@ def _show_game(game: Any) -> None:
     table = Table("", *map(printable, game.outcomes), box=None)
     for column in table.columns:
         column.overflow = "fold"
-    for name, gains, signals in zip(game.actions, game.gain, game.feedback, strict=True):
+    for name, gains, signals in zip(labels, game.gain, game.feedback, strict=True):
         cells = map("{:g} ({})".format, gains, signals)
         table.add_row(*map(printable, [name, *cells]))
     console().print(table)

@@ -26,6 +26,7 @@ def play(
     """Be the learner yourself, then compare your regret with the reference agents'."""
     from rankfb_envs.cli.match import OPPONENT, Match
     from rankfb_envs.cli.person import Person, Stopped
+    from rankfb_envs.rendering.panel import decimals
 
     seed = random.randrange(1_000_000) if seed is None else whole("--seed", seed, 0)
     match = Match(env_id, parse_options(options), seed)
@@ -40,12 +41,14 @@ def play(
     if not history:
         say("No round was played, so there is nothing to compare.")
         return
-    _show_utilities(person, [info["utility"] for info in history])
-    _show_regrets(match, len(history), history[-1]["regret"])
+    utilities = np.array([info["utility"] for info in history])
+    places = decimals(utilities)
+    _show_utilities(person, utilities, places)
+    _show_regrets(match, len(history), history[-1]["regret"], places)
     say(f"To play this instance again, use --seed {seed}.")
 
 
-def _show_utilities(person: "Person", utilities: list[Any]) -> None:
+def _show_utilities(person: "Person", utilities: np.ndarray, places: int) -> None:
     from rankfb_envs.rendering.panel import MOST_ROWS
 
     means = np.mean(utilities, axis=0)
@@ -55,14 +58,15 @@ def _show_utilities(person: "Person", utilities: list[Any]) -> None:
         if place < MOST_ROWS or person.plays[action]:
             values = means[action], utilities[0][action], utilities[-1][action]
             share = f"{person.plays[action] / len(utilities):.0%}"
-            table.add_row(person.menu.names[action], *map("{:+z.3f}".format, values), share)
+            figures = (f"{value:+z.{places}f}" for value in values)
+            table.add_row(person.menu.labels[action], *figures, share)
     omitted = len(means) - table.row_count
     say()
     say("The hidden utilities, best first" + f" ({omitted:,} more left out)" * bool(omitted) + ":")
     console().print(table)
 
 
-def _show_regrets(match: "Match", rounds: int, own_regret: float) -> None:
+def _show_regrets(match: "Match", rounds: int, own_regret: float, places: int) -> None:
     from rankfb_envs.cli.match import references
 
     regrets = {"you": own_regret}
@@ -72,7 +76,7 @@ def _show_regrets(match: "Match", rounds: int, own_regret: float) -> None:
                 regrets[name] = regret
     table = _table("Learner", "Regret")
     for name in sorted(regrets, key=regrets.__getitem__):
-        table.add_row(name, f"{regrets[name]:z.3f}", style="bold" if name == "you" else None)
+        table.add_row(name, f"{regrets[name]:z.{places}f}", style="bold" if name == "you" else None)
     say()
     say(f"Regret against the best fixed action, after {rounds} round{'s' * (rounds > 1)}:")
     console().print(table)
@@ -82,4 +86,5 @@ def _show_regrets(match: "Match", rounds: int, own_regret: float) -> None:
 
 
 def _table(label: str, *figures: str) -> Table:
-    return Table(label, *(Column(figure, justify="right") for figure in figures), box=None)
+    columns = (Column(figure, justify="right", no_wrap=True) for figure in figures)
+    return Table(Column(label, overflow="fold"), *columns, box=None)

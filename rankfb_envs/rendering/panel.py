@@ -1,5 +1,7 @@
 """What may be shown of one learner's last round."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +13,7 @@ from rankfb_envs.text import printable
 
 MOST_ROWS = 16
 _LONGEST_NAME = 28
+_ROUNDING_ERROR = 1e-12
 
 
 @dataclass(frozen=True)
@@ -34,23 +37,57 @@ class Panel:
         ledger = seat.ledger
         revealed = seat.reveal and ledger.t > 0
         rows = np.sort(np.argsort(-ledger.played, kind="stable")[:MOST_ROWS])
+        labels = _short_labels(names, [*rows, *seat.observation[:MOST_ROWS]])
+        shown = ledger.in_units(utility[rows]) if revealed else None
         parts = [title, f"round {ledger.t:,} of {setting.horizon:,}"]
-        if revealed:
-            parts.append(f"regret {ledger.regret():,.2f}")
+        if shown is not None:
+            parts.append(f"regret {ledger.regret():,.{decimals(shown) - 1}f}")
         if len(rows) < setting.n_actions:
             parts.append(f"the {len(rows)} most played of {setting.n_actions:,} actions")
         return cls(
             heading=", ".join(filter(None, parts)),
-            feedback=describe_feedback(setting, names, seat.observation),
-            names=[printable(names[row])[:_LONGEST_NAME] for row in rows],
+            feedback=describe_feedback(setting, labels, seat.observation, MOST_ROWS),
+            names=[labels[row] for row in rows],
             played=ledger.played[rows],
-            utility=ledger.in_units(utility[rows]) if revealed else None,
+            utility=shown,
             bounds=(ledger.offset - ledger.scale, ledger.offset + ledger.scale),
         )
 
 
-def describe_feedback(setting: Setting, names: Sequence[str], observation: np.ndarray) -> str:
-    """An observation in words."""
+def _short_labels(names: Sequence[str], shown: Sequence[int]) -> list[str]:
+    """`names`, with those shown cut to fit a picture. An id past the last action is skipped."""
+    actions = list({action for action in shown if action < len(names)})
+    short = [printable(names[action])[:_LONGEST_NAME] for action in actions]
+    labels = list(names)
+    for action, label in zip(actions, told_apart(short, actions), strict=True):
+        labels[action] = label
+    return labels
+
+
+def told_apart(names: Sequence[str], numbers: Sequence[object]) -> list[str]:
+    """The names, with its number after each one that looks like another."""
+    looks = [" ".join(name.split()) for name in names]
+    counts = Counter(looks)
+    return [
+        f"{name} ({number})" if counts[look] > 1 else name
+        for name, number, look in zip(names, numbers, looks, strict=True)
+    ]
+
+
+def decimals(utilities: np.ndarray) -> int:
+    """Three decimal places, or enough for two digits of the widest gap between actions.
+
+    The last axis is the actions. If they all tie, their size stands in for the gap.
+    """
+    size, gap = np.abs(utilities).max(), np.ptp(utilities, axis=-1).max()
+    scale = next((x for x in (gap, size) if x > _ROUNDING_ERROR * max(1, size)), 1)
+    return max(3, 1 - math.floor(math.log10(min(scale, 1))))
+
+
+def describe_feedback(
+    setting: Setting, labels: Sequence[str], observation: np.ndarray, places: int | None = None
+) -> str:
+    """An observation in words. A ranking is given in full, or cut to its first `places`."""
     first = int(observation[0])
     if first == setting.n_symbols:
         return "no feedback yet"
@@ -58,5 +95,5 @@ def describe_feedback(setting: Setting, names: Sequence[str], observation: np.nd
         return f"duel: the first arm {('lost', 'tied', 'won')[first]}"
     if setting.feedback == "signal":
         return f"signal: {printable(str(setting.game.symbols[first]))}"
-    shown = [printable(names[action])[:_LONGEST_NAME] for action in observation[:MOST_ROWS]]
-    return "ranking: " + " > ".join(shown + ["..."] * (len(observation) > MOST_ROWS))
+    shown = [labels[action] for action in observation[:places]]
+    return "ranking: " + " > ".join(shown + ["..."] * (len(shown) < len(observation)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rankfb_envs.rendering.panel import Panel
+from rankfb_envs.rendering.panel import Panel, decimals
 
 _BAR = 20
 
@@ -14,8 +14,11 @@ def as_text(panels: Sequence[Panel]) -> str:
 def _panel_text(panel: Panel) -> str:
     lines = [panel.heading, panel.feedback]
     width = max(map(len, panel.names))
-    for row, (name, share) in enumerate(zip(panel.names, panel.played, strict=True)):
-        hidden = "" if panel.utility is None else f"  utility {panel.utility[row]:+.3f}"
+    utilities = [""] * len(panel.names)
+    if panel.utility is not None:
+        places = decimals(panel.utility)
+        utilities = [f"  utility {value:+.{places}f}" for value in panel.utility]
+    for name, share, hidden in zip(panel.names, panel.played, utilities, strict=True):
         lines.append(
             f"  {name:<{width}} |{'#' * round(_BAR * share):<{_BAR}}| {share:4.0%}{hidden}"
         )

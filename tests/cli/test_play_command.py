@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import rankfb_agents
-from rankfb_envs import InputError, cli, play, registry
+from rankfb_envs import InputError, cli, play, registry, schedules
 from rankfb_envs.cli.answers import Menu
 
 FIXED = "RankFB-InstFull-v0 --set schedule=[0.5,-0.25,0.125] --set tau=0"
@@ -20,7 +20,8 @@ def session(monkeypatch, capsys):
 
     def run(arguments, typed):
         monkeypatch.setattr(sys, "argv", ["rankfb", "play", *arguments.split()])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed), "utf-8"))
+        stdin = None if typed is None else io.TextIOWrapper(io.BytesIO(typed), "utf-8")
+        monkeypatch.setattr(sys, "stdin", stdin)
         with pytest.raises(SystemExit) as stop:
             cli.main()
         return stop.value.code, *capsys.readouterr()
@@ -103,8 +104,88 @@ def test_data_sets_the_sizes_names_and_units(session, tmp_path, monkeypatch):
     assert regrets(output)["you"] == 60 - 30
 
 
-def test_quitting_at_once_compares_nothing(session):
-    status, output, _ = session(FIXED, b"")
+@pytest.fixture
+def table(tmp_path, monkeypatch):
+    """Write a table whose columns get better from left to right. Returns the arguments for it."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(*names, rows=3):
+        row = ",".join(str(column / 100) for column in range(len(names)))
+        (tmp_path / "t.csv").write_text("\n".join([",".join(names), *[row] * rows]))
+        return "RankFB-InstFull-v0 --set schedule=t.csv --set tau=0"
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("names", "offer"),
+    [
+        (["P", "Q", "exit", "help"], "? repeats this; quit or Ctrl-D ends early."),
+        (["?", "Q", "exit"], "help repeats this; quit or Ctrl-D ends early."),
+        (["?", "help", "q", "quit", "exit"], "Ctrl-D ends early."),
+    ],
+)
+def test_a_name_wins_over_a_command(session, table, names, offer):
+    output = session(table(*names, rows=9), "\n".join(names).encode())[1]
+    assert output.splitlines().count(offer) == 1
+    assert f"after {len(names)} rounds" in output
+
+
+def test_a_ranking_is_shown_whole(session, table):
+    names = [f"Introduction to Machine Learning {number}" for number in range(20)]
+    output = session(table(*names), b"0\n")[1]
+    assert f"  ranking: {' > '.join(names[::-1])}\n" in output
+
+
+def test_long_names_are_not_cut_from_the_results(session, table):
+    results = session(table("z" * 90 + "A", "z" * 90 + "B"), b"0\n")[1].partition("best first")[2]
+    assert results.count("z") == 180
+
+
+def test_equal_names_get_their_numbers():
+    assert Menu(["tea", "milk", "tea "]).labels == ["tea (0)", "milk", "tea  (2)"]
+    assert Menu(["1", "1"]).labels == ["1 (#0)", "1 (#1)"]
+
+
+def test_a_rendered_round_tells_cut_names_and_small_utilities_apart():
+    schedule = schedules.Replay([0.0001, 0.0003], ["z" * 28 + "A", "z" * 28 + "B"])
+    options = {"schedule": schedule, "tau": 0, "reveal": True, "render_mode": "ansi"}
+    env = registry.make("RankFB-InstFull-v0", **options)
+    env.reset(seed=0)
+    env.step([1, 0])
+    for text in ("regret 0.0002", f"(1) > {'z' * 28} (0)", "utility +0.00030"):
+        assert text in env.render()
+
+
+@pytest.mark.parametrize(("option", "rounds"), [("", 20), (" --set horizon=100", 100)])
+def test_a_long_table_plays_its_first_rows(session, table, option, rounds):
+    assert f"Round 1 of {rounds}>" in session(table("a", "b", rows=100) + option, b"")[1]
+
+
+def test_a_game_need_fit_only_at_the_size_played(session):
+    status, output, _ = session("RankFB-GameInstFull-v0 --set n_players=7", b"")
+    assert status == 0
+    assert "Actions: 0 to 3" in output
+
+
+@pytest.mark.parametrize(
+    ("schedule", "best", "regret"),
+    [
+        ("[0.0001,0.0003]", "+0.00030", 0.0002),
+        ("[50.0001,50.0003]", "+50.00030", 0.0002),
+        ("[0.0003,0.0003]", "+0.00030", 0),
+        ("[0,1e-17]", "+0.000", 0),
+    ],
+)
+def test_decimals_follow_the_data(session, schedule, best, regret):
+    output = session(f"RankFB-InstFull-v0 --set schedule={schedule}", b"0\n")[1]
+    assert f" {best} " in output
+    assert regrets(output)["you"] == regret
+
+
+@pytest.mark.parametrize("typed", [b"", None], ids=["empty", "closed"])
+def test_quitting_at_once_compares_nothing(session, typed):
+    status, output, _ = session(FIXED, typed)
     assert status == 0
     assert output.endswith("nothing to compare.\n")
 
@@ -130,6 +211,8 @@ def test_bad_options_are_refused_before_the_first_round(session, arguments, caus
     [
         (["price 1", "price 2", "wait"], "Price 2 2, price 1", [1, 2, 0]),
         (["tea", "green tea", "green"], "green tea green", [1, 2]),
+        (["tea", "green tea", "green"], ",green,, tea ,", [2, 0]),
+        (["Smith, J", "Smith", "J"], "smith,j, smith j", [0, 1, 2]),
         (["1", "2", "3"], "1 #1 3", [0, 1, 2]),
         (["11", "12", "22"], "12 0", [1, 0]),
         (["Tea", "tea"], "1 0", [1, 0]),
