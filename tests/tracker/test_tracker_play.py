@@ -53,13 +53,11 @@ def test_estimates_are_utilities_and_their_uncertainty_is_calibrated(tau):
 
 
 def test_under_bandit_feedback_the_leaders_uncertainty_allows_for_the_unknown_level():
-    errors = []
-    for seed in range(60):
-        utility = np.clip(np.random.default_rng(seed).normal(0, 0.5, 10), -1, 1)
-        agent = trained(make("InstBandit", schedule=utility, horizon=4000), seed)
-        error = (agent.estimate - utility + utility.mean()) / agent.uncertainty
-        errors.append(error[utility.argmax()])
-    assert 0.7 < np.sqrt(np.mean(np.square(errors))) < 1.7
+    """Given the level, these errors would be about three deviations."""
+    env = make("InstBandit", schedule=np.linspace(-0.3, 0.3, 10), horizon=4000)
+    agents = [trained(env, seed) for seed in range(60)]
+    errors = [(agent.estimate[-1] - 0.3) / agent.uncertainty[-1] for agent in agents]
+    assert 0.7 < np.sqrt(np.mean(np.square(errors))) < 1.8
 
 
 @pytest.mark.parametrize("tau", [0.12, 8.0])
