@@ -45,7 +45,7 @@ DEVELOPMENT = Suite(
     ],
     range(32),
 )
-REPORT = Suite(
+FIRST_REPORT = Suite(
     [
         (3, 3, 0.5, 12_000, "00002-00000001.toc"),
         (5, 2, 1.25, 40_000, "00005-00000002.toi"),
@@ -54,6 +54,16 @@ REPORT = Suite(
         (50, 8, 2.0, 25_000, "00035-00000002.soc"),
     ],
     range(2000, 2032),
+)
+SECOND_REPORT = Suite(
+    [
+        (4, 2, 1.0, 50_000, "00024-00000001.soc"),
+        (8, 4, 0.5, 15_000, "00001-00000002.soi"),
+        (10, 5, 0.0, 20_000, "00002-00000001.toc"),
+        (15, 10, 2.0, 50_000, "00005-00000002.toi"),
+        (40, 5, 1.0, 20_000, "00009-00000001.soc"),
+    ],
+    range(5000, 5024),
 )
 
 
@@ -170,11 +180,11 @@ def main():
     parser.add_argument("--development", action="store_true", help="the cells it was designed on")
     parser.add_argument("--cache", help="keep paper's results here; empty it if paper changes")
     arguments = parser.parse_args()
-    suite = DEVELOPMENT if arguments.development else REPORT
+    suites = [DEVELOPMENT] if arguments.development else [FIRST_REPORT, SECOND_REPORT]
     search = joblib.Memory(arguments.cache, verbose=0).cache(best_of_paper)
     ratios = {}
     print("| Cell | paper | tracker | Ratio | paper's point |\n|---|--:|--:|--:|---|")
-    for cell in cells(suite):
+    for suite, cell in [(suite, cell) for suite in suites for cell in cells(suite)]:
         default = max(mean_regret(cell, suite.seeds, "paper"), FLOOR), {}
         theirs, point = min(search(cell, suite.seeds), default, key=lambda entry: entry[0])
         ours = max(mean_regret(cell, suite.seeds, "tracker"), FLOOR)
@@ -188,6 +198,9 @@ def main():
     for label in [*registry.SETTINGS, *KINDS]:
         if group := [ratio for cell, ratio in ratios.items() if label in cell[:2]]:
             print(summary(label, group))
+    for suite in suites:
+        group = [ratios[cell] for cell in cells(suite) if cell in ratios]
+        print(summary(f"seeds {suite.seeds[0]} to {suite.seeds[-1]}", group))
     print(summary("**All**", list(ratios.values())))
 
 
