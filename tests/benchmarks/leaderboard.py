@@ -184,10 +184,10 @@ def main():
     search = joblib.Memory(arguments.cache, verbose=0).cache(best_of_paper)
     ratios = {}
     print("| Cell | paper | tracker | Ratio | paper's point |\n|---|--:|--:|--:|---|")
-    for suite, cell in [(suite, cell) for suite in suites for cell in cells(suite)]:
-        default = max(mean_regret(cell, suite.seeds, "paper"), FLOOR), {}
-        theirs, point = min(search(cell, suite.seeds), default, key=lambda entry: entry[0])
-        ours = max(mean_regret(cell, suite.seeds, "tracker"), FLOOR)
+    for cell, seeds in [(cell, suite.seeds) for suite in suites for cell in cells(suite)]:
+        default = max(mean_regret(cell, seeds, "paper"), FLOOR), {}
+        theirs, point = min(search(cell, seeds), default, key=lambda entry: entry[0])
+        ours = max(mean_regret(cell, seeds, "tracker"), FLOOR)
         if max(theirs, ours) > FLOOR:
             ratios[cell] = theirs / ours
         shown = ", ".join(f"{name} {value:.6g}" for name, value in point.items()) or "default"
