@@ -1,9 +1,20 @@
-"""Exponential weights with uniform exploration, and a draw from them."""
+"""Exponential weights, plain or with uniform exploration, and a draw from them."""
 
 import math
 
-from rankfb_envs.compiled import Floats, kernel
+from rankfb_envs.compiled import Floats, inline, kernel
+from rankfb_envs.model.arithmetic import leader
+from rankfb_envs.model.move import normalise
 from rankfb_envs.model.stream import Stream
+
+
+@inline
+def softmax(values: Floats, rate: float, shares: Floats) -> None:
+    """Overwrite `shares` in proportion to exp(`rate` * `values`)."""
+    top = values[leader(values)]
+    for action in range(len(values)):
+        shares[action] = math.exp(rate * (values[action] - top))
+    normalise(shares, shares)
 
 
 @kernel

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from rankfb_agents.exponential_weights import softmax
 from rankfb_envs.compiled import Floats, State, inline, kernel, virtual
 from rankfb_envs.model.arithmetic import leader
 from rankfb_envs.model.move import normalise
@@ -72,10 +73,7 @@ class Mwu(StableOracle):
 
     @kernel
     def respond(self, average: Floats, rounds: int) -> None:
-        rate, top = self.eta * rounds, average[leader(average)]
-        for action in range(len(average)):
-            self.strategy[action] = math.exp(rate * (average[action] - top))
-        normalise(self.strategy, self.strategy)
+        softmax(average, self.eta * rounds, self.strategy)
 
 
 class RegretMatching(Oracle):

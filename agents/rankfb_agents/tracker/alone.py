@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from rankfb_agents.exponential_weights import softmax
 from rankfb_agents.tracker.alertness import Alertness
 from rankfb_agents.tracker.bank import Bank
 from rankfb_agents.tracker.evidence import Evidence
@@ -31,12 +32,8 @@ class Greedy(Policy):
 
     @kernel
     def revise(self, bank: Bank, evidence: Evidence, rounds: int, t: int) -> None:
-        utility = bank.mixture.u
-        top = utility[leader(utility)]
         rate = self.temperature / (0.3 / t ** (2 / 3) + self.spread * self.alertness.wariness())
-        for action in range(len(utility)):
-            self.shares[action] = math.exp(rate * (utility[action] - top))
-        normalise(self.shares, self.shares)
+        softmax(bank.mixture.u, rate, self.shares)
 
 
 class Thompson(Policy):

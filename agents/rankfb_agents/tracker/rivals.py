@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rankfb_agents.exponential_weights import softmax
 from rankfb_agents.tracker.alertness import Alertness
 from rankfb_agents.tracker.bank import Bank
 from rankfb_agents.tracker.evidence import Evidence
@@ -77,10 +78,12 @@ class AmongRivals(Policy):
             self._forgive(_DEPTH * math.log(t + 1.0) / rate)
         for action in range(len(past)):
             values[action] = past[action] + optimism * (belief.u[action] - past[action])
+        if not self.bandit:
+            softmax(values, rate, self.shares)
+            return
         top = values[leader(values)]
         for action in range(len(values)):
-            gap = rate * (top - values[action])
-            self.shares[action] = 1.0 / (1.0 + gap) ** 2 if self.bandit else math.exp(-gap)
+            self.shares[action] = 1.0 / (1.0 + rate * (top - values[action])) ** 2
         normalise(self.shares, self.shares)
 
     @kernel
