@@ -10,7 +10,7 @@ import numpy as np
 
 from rankfb_envs.checks import InputError, brief, choice, known_options
 from rankfb_envs.compiled import Ints, kernel
-from rankfb_envs.inbox import Inbox
+from rankfb_envs.envs.buffer import InputBuffer
 from rankfb_envs.model.learner import Learner
 from rankfb_envs.model.move import Move
 from rankfb_envs.model.stream import Purpose, Stream
@@ -50,7 +50,7 @@ class CompiledAgent(Learner):
         self._seen = Move(setting.n_symbols, setting.observation_length)
         self._marks = np.zeros(setting.n_actions if setting.ranks_everything else 0, np.int64)
         name = "the ranking" if setting.ranked else "the observation"
-        self._inbox = Inbox(name, self._seen, setting.observation_space.shape)
+        self._buffer = InputBuffer(name, self._seen, setting.observation_space.shape, InputError)
         self._scalar = setting.action_space.shape == ()
 
     def act(self) -> Any:
@@ -64,9 +64,9 @@ class CompiledAgent(Learner):
         """Learn from a round's feedback. A malformed one raises `InputError` and is not learned."""
         if self.waiting:
             self.catch_up()
-        self._inbox.put(observation)
+        self._buffer.put(observation)
         if not self._learn_if_legal():
-            raise self._inbox.refusal(observation)
+            raise self._buffer.refusal(observation)
 
     @kernel
     def _choose(self) -> None:

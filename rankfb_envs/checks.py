@@ -16,6 +16,14 @@ class InputError(ValueError):
     """Input that RankFB refuses. The message names the cause, and nothing has changed."""
 
 
+class IllegalAction(InputError):
+    """An action that the environment cannot play."""
+
+
+class Unsupported(InputError):
+    """A setting that an agent cannot use."""
+
+
 def brief(value: object) -> str:
     """Show a user's value in a message, shortened if it is long."""
     if isinstance(value, int) and abs(value) > 10**40:  # Python refuses to print the longest

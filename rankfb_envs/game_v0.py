@@ -4,8 +4,8 @@ from typing import Any
 
 from rankfb_envs import registry
 from rankfb_envs.checks import choice
-from rankfb_envs.faces.aec import TurnByTurn
-from rankfb_envs.faces.parallel import GameEnv
+from rankfb_envs.envs.aec import TurnByTurn
+from rankfb_envs.envs.parallel import GameEnv
 
 
 def parallel_env(setting: str = "InstFull", **options: Any) -> GameEnv:

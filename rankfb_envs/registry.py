@@ -12,12 +12,12 @@ from rankfb_envs.checks import choice
 SETTINGS = ("InstFull", "InstBandit", "AvgFull", "AvgBandit")
 
 GYMNASIUM_IDS = {
-    **{f"RankFB-{name}-v0": f"rankfb_envs.faces.ranking:{name}" for name in SETTINGS},
-    **{f"RankFB-Hard{name}-v0": f"rankfb_envs.faces.hard:Hard{name}" for name in SETTINGS},
-    "RankFB-Dueling-v0": "rankfb_envs.faces.dueling:Dueling",
-    "RankFB-PartialMonitoring-v0": "rankfb_envs.faces.monitoring:PartialMonitoring",
+    **{f"RankFB-{name}-v0": f"rankfb_envs.envs.ranking:{name}" for name in SETTINGS},
+    **{f"RankFB-Hard{name}-v0": f"rankfb_envs.envs.hard:Hard{name}" for name in SETTINGS},
+    "RankFB-Dueling-v0": "rankfb_envs.envs.dueling:Dueling",
+    "RankFB-PartialMonitoring-v0": "rankfb_envs.envs.monitoring:PartialMonitoring",
 }
-GAME_IDS = {f"RankFB-Game{name}-v0": f"rankfb_envs.faces.games:Game{name}" for name in SETTINGS}
+GAME_IDS = {f"RankFB-Game{name}-v0": f"rankfb_envs.envs.games:Game{name}" for name in SETTINGS}
 IDS = GYMNASIUM_IDS | GAME_IDS
 
 
@@ -47,10 +47,10 @@ def make(env_id: str, /, **options: Any) -> Any:
 
 
 def _make_vector(entry_point: str, /, **options: Any) -> Any:
-    creator: Any = load_env_creator("rankfb_envs.faces.vector:NativeVectorEnv")
+    creator: Any = load_env_creator("rankfb_envs.envs.vector:NativeVectorEnv")
     return creator(load_env_creator(entry_point), **options)
 
 
 def _make_aec(entry_point: str, /, **options: Any) -> Any:
-    creator: Any = load_env_creator("rankfb_envs.faces.aec:TurnByTurn")
+    creator: Any = load_env_creator("rankfb_envs.envs.aec:TurnByTurn")
     return creator(load_env_creator(entry_point)(**options))

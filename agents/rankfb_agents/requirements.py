@@ -1,6 +1,6 @@
 """Telling a user that an agent does not apply, and which one does."""
 
-from rankfb_envs.checks import InputError
+from rankfb_envs.checks import Unsupported
 from rankfb_envs.setting import Setting
 
 _SUGGESTIONS = {"instant": "tracker", "average": "tracker", "duel": "dts", "signal": "cbp"}
@@ -10,7 +10,7 @@ _WORDS = {"duel": "duels", "signal": "partial monitoring signals"}
 def require(name: str, holds: bool, needs: str, instead: str) -> None:
     """Refuse to build the agent `name` unless its precondition `holds`."""
     if not holds:
-        raise InputError(f"{name} needs {needs}; try {instead}")
+        raise Unsupported(f"{name} needs {needs}; try {instead}")
 
 
 def require_feedback(name: str, setting: Setting, *kinds: str) -> None:

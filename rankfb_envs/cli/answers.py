@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Sequence
 
 from rankfb_envs.checks import InputError, brief
-from rankfb_envs.rendering.panel import told_apart
+from rankfb_envs.envs.rendering.panel import told_apart
 from rankfb_envs.text import printable
 
 

@@ -13,7 +13,7 @@ from rich.table import Table
 from rankfb_envs.checks import InputError
 from rankfb_envs.cli.answers import Menu
 from rankfb_envs.cli.common import console, say
-from rankfb_envs.rendering.panel import MOST_ROWS, describe_feedback
+from rankfb_envs.envs.rendering.panel import MOST_ROWS, describe_feedback
 from rankfb_envs.setting import Setting
 from rankfb_envs.text import printable
 

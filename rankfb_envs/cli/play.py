@@ -26,7 +26,7 @@ def play(
     """Be the learner yourself, then compare your regret with the reference agents'."""
     from rankfb_envs.cli.match import OPPONENT, Match
     from rankfb_envs.cli.person import Person, Stopped
-    from rankfb_envs.rendering.panel import decimals
+    from rankfb_envs.envs.rendering.panel import decimals
 
     seed = random.randrange(1_000_000) if seed is None else whole("--seed", seed, 0)
     match = Match(env_id, parse_options(options), seed)
@@ -49,7 +49,7 @@ def play(
 
 
 def _show_utilities(person: "Person", utilities: np.ndarray, places: int) -> None:
-    from rankfb_envs.rendering.panel import MOST_ROWS
+    from rankfb_envs.envs.rendering.panel import MOST_ROWS
 
     means = np.mean(utilities, axis=0)
     best_first = sorted(range(len(means)), key=lambda action: -means[action])

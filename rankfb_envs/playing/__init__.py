@@ -5,9 +5,9 @@ from typing import Any, overload
 
 from rankfb_envs.agent import Agent
 from rankfb_envs.checks import InputError, brief
-from rankfb_envs.faces.aec import TurnByTurn
-from rankfb_envs.faces.parallel import GameEnv
-from rankfb_envs.faces.single import SingleEnv
+from rankfb_envs.envs.aec import TurnByTurn
+from rankfb_envs.envs.parallel import GameEnv
+from rankfb_envs.envs.single import SingleEnv
 from rankfb_envs.playing.game import play_game
 from rankfb_envs.playing.recording import Progress
 from rankfb_envs.playing.results import GameResult, Result

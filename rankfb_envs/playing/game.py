@@ -7,8 +7,8 @@ import numpy as np
 from pettingzoo import AECEnv
 
 from rankfb_envs.checks import InputError, brief
-from rankfb_envs.faces.aec import TurnByTurn
-from rankfb_envs.faces.parallel import GameEnv
+from rankfb_envs.envs.aec import TurnByTurn
+from rankfb_envs.envs.parallel import GameEnv
 from rankfb_envs.playing.recording import Advance, Progress, record
 from rankfb_envs.playing.results import GameResult
 from rankfb_envs.playing.shortcut import check_agent, check_fit, is_compiled, keeps_methods
@@ -71,8 +71,8 @@ def _in_kernels(core: GameEnv, agents: Mapping[str, Any]) -> Advance:
         for learner in core.episode.learners:
             learner.catch_up()
         if not core.episode.play(rounds):
-            inbox = next(inbox for inbox in core.inboxes.values() if not inbox.move.is_legal())
-            raise inbox.refusal(inbox.buffer)
+            buffer = next(buffer for buffer in core.buffers.values() if not buffer.move.is_legal())
+            raise buffer.refusal(buffer.values)
         return True
 
     return advance

@@ -4,8 +4,8 @@ from typing import Any
 
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker
 
-from rankfb_envs.checks import InputError, brief
-from rankfb_envs.faces.single import SingleEnv
+from rankfb_envs.checks import IllegalAction, brief
+from rankfb_envs.envs.single import SingleEnv
 from rankfb_envs.playing.recording import Progress, record
 from rankfb_envs.playing.results import Result
 from rankfb_envs.playing.shortcut import check_agent, check_fit, is_compiled, keeps_methods
@@ -25,7 +25,7 @@ def play_single(env: Any, agent: Any, seed: int | None, progress: Progress | Non
         agent.catch_up()
         if not core.episode.play(agent, rounds):
             move = brief(core.episode.seat.move.values)
-            raise InputError(f"the agent's action is not legal: {move}")
+            raise IllegalAction(f"the agent's action is not legal: {move}")
         return True
 
     def advance_stepped(rounds: int) -> bool:

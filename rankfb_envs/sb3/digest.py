@@ -8,7 +8,7 @@ from gymnasium import spaces
 
 from rankfb_envs.checks import InputError, brief, whole
 from rankfb_envs.compiled import Floats, FloatTable, Ints, State, kernel
-from rankfb_envs.inbox import Inbox
+from rankfb_envs.envs.buffer import InputBuffer
 from rankfb_envs.limits import MAX_COPIES
 from rankfb_envs.model.arithmetic import leader
 from rankfb_envs.model.batch import Moves
@@ -129,8 +129,8 @@ class Digests(State):
         self.moves = Moves(self.move, (copies, len(self.move.values)))
         self.rankings = Moves(self.ranking, (copies, len(self.ranking.values)))
         self.table, self.rewards = np.zeros((copies, *self.space.shape)), np.zeros(copies)
-        self._actions = Inbox("the actions", self.moves, self.moves.shape)
-        self._rankings = Inbox("the rankings", self.rankings, self.rankings.shape)
+        self._actions = InputBuffer("the actions", self.moves, self.moves.shape)
+        self._rankings = InputBuffer("the rankings", self.rankings, self.rankings.shape)
         self.clear()
 
     def features(self) -> np.ndarray:

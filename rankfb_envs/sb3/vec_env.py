@@ -10,7 +10,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
 from rankfb_envs import registry
 from rankfb_envs.checks import InputError, choice
-from rankfb_envs.faces.vector import NativeVectorEnv
+from rankfb_envs.envs.vector import NativeVectorEnv
 from rankfb_envs.sb3.digest import Digests
 
 

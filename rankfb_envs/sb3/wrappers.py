@@ -8,8 +8,8 @@ import numpy as np
 from pettingzoo.utils.wrappers import BaseParallelWrapper
 
 from rankfb_envs.checks import InputError, brief
-from rankfb_envs.faces.parallel import GameEnv
-from rankfb_envs.faces.single import SingleEnv
+from rankfb_envs.envs.parallel import GameEnv
+from rankfb_envs.envs.single import SingleEnv
 from rankfb_envs.sb3.digest import Digests
 from rankfb_envs.setting import Setting
 

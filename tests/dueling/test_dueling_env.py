@@ -87,7 +87,7 @@ def test_bad_options_are_refused(options, message):
 
 def test_the_environments_load_no_solver():
     code = (
-        "import sys, rankfb_envs.faces.dueling, rankfb_envs.faces.monitoring;"
+        "import sys, rankfb_envs.envs.dueling, rankfb_envs.envs.monitoring;"
         "sys.exit('scipy.optimize' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

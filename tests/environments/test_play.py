@@ -8,7 +8,7 @@ from gymnasium.error import ResetNeeded
 import rankfb_agents
 from rankfb_agents.paper import Paper
 from rankfb_envs import InputError, Setting, play, schedules
-from rankfb_envs.faces.ranking import InstBandit
+from rankfb_envs.envs.ranking import InstBandit
 from support import HARD_IDS, RANKING_IDS, Stepped
 
 

@@ -7,7 +7,7 @@ from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
 
 from rankfb_envs import registry, schedules
-from rankfb_envs.faces.vector import NativeVectorEnv
+from rankfb_envs.envs.vector import NativeVectorEnv
 
 COPIES, HORIZON = 4, 5
 EVERY_MODE = pytest.mark.parametrize("mode", AutoresetMode, ids=lambda mode: mode.value)

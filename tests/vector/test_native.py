@@ -9,8 +9,8 @@ import pytest
 from gymnasium.error import ResetNeeded
 
 from rankfb_envs import InputError, limits, readers, registry
-from rankfb_envs.faces.ranking import InstFull
-from rankfb_envs.faces.vector import NativeVectorEnv
+from rankfb_envs.envs.ranking import InstFull
+from rankfb_envs.envs.vector import NativeVectorEnv
 from support import COPIERS, plain, random_actions, transcript
 
 

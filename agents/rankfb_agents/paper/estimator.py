@@ -8,7 +8,7 @@ import numpy as np
 from rankfb_envs import limits
 from rankfb_envs.checks import InputError, brief, positive, real, whole
 from rankfb_envs.compiled import Floats, Ints, State, inline, kernel
-from rankfb_envs.inbox import Inbox
+from rankfb_envs.envs.buffer import InputBuffer
 from rankfb_envs.model.arithmetic import log
 from rankfb_envs.model.move import Move
 
@@ -101,19 +101,19 @@ def estimate(
     estimator = Estimator(n_actions, real("tau", tau, 0), positive("clip", clip))
     if not np.iterable(rankings):
         raise InputError(f"rankings must be a list of rankings, not {brief(rankings)}")
-    inboxes: dict[int, Inbox] = {}
+    buffers: dict[int, InputBuffer] = {}
     for index, ranking in enumerate(rankings):
         length = len(ranking) if hasattr(ranking, "__len__") else 0
         if length == 0:
             raise InputError(f"ranking {index} must be a list of ids, with at least one")
-        if length not in inboxes:
-            inboxes[length] = Inbox("", Move(n_actions, length), (length,))
-        inbox = inboxes[length]
-        inbox.name = f"ranking {index}"
-        inbox.put(ranking)
-        if not inbox.move.is_legal():
-            raise inbox.refusal(ranking)
-        if estimator.is_informative(inbox.buffer):
-            estimator.count(inbox.buffer, 1)
+        if length not in buffers:
+            buffers[length] = InputBuffer("", Move(n_actions, length), (length,), InputError)
+        buffer = buffers[length]
+        buffer.name = f"ranking {index}"
+        buffer.put(ranking)
+        if not buffer.move.is_legal():
+            raise buffer.refusal(ranking)
+        if estimator.is_informative(buffer.values):
+            estimator.count(buffer.values, 1)
     estimator.refresh()
     return estimator.utility

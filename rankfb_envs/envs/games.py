@@ -1,6 +1,6 @@
 """The paper's four settings, as games."""
 
-from rankfb_envs.faces.parallel import GameEnv
+from rankfb_envs.envs.parallel import GameEnv
 
 
 class GameInstFull(GameEnv):

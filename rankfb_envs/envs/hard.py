@@ -4,7 +4,7 @@ import abc
 from typing import Any, ClassVar
 
 from rankfb_envs.checks import InputError, known_options, positive, whole
-from rankfb_envs.faces.single import SingleEnv
+from rankfb_envs.envs.single import SingleEnv
 from rankfb_envs.model.ledger import Units
 from rankfb_envs.model.process import Process
 from rankfb_envs.model.ranking_seat import RankingSeat

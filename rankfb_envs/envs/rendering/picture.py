@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from rankfb_envs.rendering.panel import Panel
+from rankfb_envs.envs.rendering.panel import Panel
 
 _INCHES = (6.4, 3.84)
 

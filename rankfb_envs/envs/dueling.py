@@ -4,7 +4,7 @@ from typing import Any
 
 from rankfb_envs import schedules
 from rankfb_envs.checks import InputError, known_options, whole
-from rankfb_envs.faces.single import SingleEnv, sizes
+from rankfb_envs.envs.single import SingleEnv, sizes
 from rankfb_envs.model.duel_seat import DuelSeat
 from rankfb_envs.model.ledger import Units
 from rankfb_envs.schedules.outcomes import Bernoulli

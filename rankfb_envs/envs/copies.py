@@ -7,7 +7,7 @@ import numpy as np
 
 from rankfb_envs import limits, schedules
 from rankfb_envs.checks import InputError, brief
-from rankfb_envs.faces.single import SingleEnv
+from rankfb_envs.envs.single import SingleEnv
 from rankfb_envs.model.signal_seat import SignalSeat
 
 _OBJECT_BYTES = 20_000  # a copy's Python objects, apart from the contents of its arrays

@@ -5,9 +5,9 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.error import ResetNeeded
 
-from rankfb_envs import rendering
 from rankfb_envs.checks import InputError, whole
-from rankfb_envs.inbox import Inbox
+from rankfb_envs.envs import rendering
+from rankfb_envs.envs.buffer import InputBuffer
 from rankfb_envs.model.episode import Episode
 from rankfb_envs.model.process import Process
 from rankfb_envs.model.seat import Seat
@@ -43,7 +43,7 @@ class SingleEnv(gym.Env[Any, Any]):
         self.render_mode = rendering.checked_mode(render_mode)
         self.episode = Episode(seat, process, instance_seed)
         self.runs_python = type(process).prepare is not Process.prepare
-        self._inbox = Inbox("the action", seat.move, self.action_space.shape)
+        self._buffer = InputBuffer("the action", seat.move, self.action_space.shape)
         self._ledger, self._ranked = seat.ledger, setting.ranked
         self._informs = seat.reveal or render_mode == "human"
         self._screen = rendering.Screen()
@@ -84,12 +84,12 @@ class SingleEnv(gym.Env[Any, Any]):
         if not (left and self._started):
             when = "after the episode ended" if self._started else "before reset"
             raise ResetNeeded(f"step was called {when}: call reset() first")
-        self._inbox.put(action)
+        self._buffer.put(action)
         if self.runs_python and self.episode.seat.move.is_legal():
             self.episode.process.prepare(self._ledger)
         reward = self.episode.step()
         if reward != reward:
-            raise self._inbox.refusal(action)
+            raise self._buffer.refusal(action)
         if left > 1 and not self._informs:
             return self._observation(), reward, False, False, {}
         if self.render_mode == "human":

@@ -8,9 +8,10 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from pettingzoo import ParallelEnv
 
-from rankfb_envs import games, rendering
+from rankfb_envs import games
 from rankfb_envs.checks import InputError, brief, known_options, whole
-from rankfb_envs.inbox import Inbox
+from rankfb_envs.envs import rendering
+from rankfb_envs.envs.buffer import InputBuffer
 from rankfb_envs.model.game_episode import GameEpisode
 from rankfb_envs.model.ranking_seat import RankingSeat
 from rankfb_envs.model.stream import Purpose, bit_generator
@@ -91,8 +92,8 @@ class GameEnv(ParallelEnv):
         if isinstance(self.game, games.Game):
             self._load(self.game.payoffs)
         self._seats: dict[str, RankingSeat] = self._by_player(seats)
-        self.inboxes = {
-            player: Inbox(f"{player}'s action", seat.move, self.action_spaces[player].shape)
+        self.buffers = {
+            player: InputBuffer(f"{player}'s action", seat.move, self.action_spaces[player].shape)
             for player, seat in self._seats.items()
         }
         self._informs = reveal or render_mode == "human"
@@ -157,13 +158,13 @@ class GameEnv(ParallelEnv):
             self.refuse_step()
         if not (type(actions) is dict or isinstance(actions, Mapping)):
             raise InputError(f"step takes a dict of each player's action, not {brief(actions)}")
-        if actions.keys() != self.inboxes.keys():
+        if actions.keys() != self.buffers.keys():
             raise InputError(f"step needs actions for {self.agents}, not {brief(list(actions))}")
-        for player, inbox in self.inboxes.items():
-            inbox.put(actions[player])
+        for player, buffer in self.buffers.items():
+            buffer.put(actions[player])
         if not self.episode.step():
             player = next(p for p, seat in self._seats.items() if not seat.move.is_legal())
-            raise self.inboxes[player].refusal(actions[player])
+            raise self.buffers[player].refusal(actions[player])
         observations, rewards, ongoing = {}, {}, {}
         infos: dict[str, dict[str, Any]] = {}
         for player, seat in self._seats.items():

@@ -11,9 +11,9 @@ from gymnasium.vector.utils import batch_space
 
 from rankfb_envs import limits
 from rankfb_envs.checks import InputError, brief, choice, whole
-from rankfb_envs.faces.copies import make_copies
-from rankfb_envs.faces.single import SingleEnv
-from rankfb_envs.inbox import Inbox
+from rankfb_envs.envs.buffer import InputBuffer
+from rankfb_envs.envs.copies import make_copies
+from rankfb_envs.envs.single import SingleEnv
 from rankfb_envs.model.batch import Batch
 
 _MODES = {mode.value: mode for mode in AutoresetMode}
@@ -53,7 +53,7 @@ class NativeVectorEnv(VectorEnv[Any, Any, Any]):
         self.action_space = batch_space(first.action_space, self.num_envs)
         self.observation_space = batch_space(first.observation_space, self.num_envs)
         self._batch = Batch([env.episode for env in self.envs], first.action_space.shape or ())
-        self._inbox = Inbox("the actions", self._batch.moves, self.action_space.shape)
+        self._buffer = InputBuffer("the actions", self._batch.moves, self.action_space.shape)
         self._runs_python, self._reveal = first.runs_python, first.episode.seat.reveal
         self._ranked, self._started = first.setting.ranked, False
 
@@ -150,10 +150,10 @@ class NativeVectorEnv(VectorEnv[Any, Any, Any]):
         if self.autoreset_mode is AutoresetMode.DISABLED and self._batch.ended.any():
             copy = int(self._batch.ended.argmax())
             raise ResetNeeded(f"copy {copy} has ended and autoreset is disabled: reset it first")
-        self._inbox.put(actions)
+        self._buffer.put(actions)
         copy = self._batch.first_illegal()
         if copy >= 0:
-            own = Inbox(f"copy {copy}'s action", self.envs[copy].episode.seat.move, None)
+            own = InputBuffer(f"copy {copy}'s action", self.envs[copy].episode.seat.move, None)
             raise own.refusal(np.asarray(actions)[copy])
 
     def _restart(self, ended: np.ndarray) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import numpy as np
 from pettingzoo import AECEnv
 
 from rankfb_envs.checks import InputError, choice
-from rankfb_envs.faces.parallel import GameEnv
+from rankfb_envs.envs.parallel import GameEnv
 
 _SHARED = ("action_names", "episode", "game", "joint_strategy", "payoffs", "regret", "settings")
 
@@ -77,11 +77,11 @@ class TurnByTurn(AECEnv):
                 raise InputError(f"the episode has ended, so {player}'s action must be None")
             self._was_dead_step(None)
             return
-        inbox = self.parallel.inboxes[player]
-        inbox.put(action)
-        if not inbox.move.is_legal():
-            raise inbox.refusal(action)
-        self._held[player] = inbox.buffer.copy()
+        buffer = self.parallel.buffers[player]
+        buffer.put(action)
+        if not buffer.move.is_legal():
+            raise buffer.refusal(action)
+        self._held[player] = buffer.values.copy()
         self._cumulative_rewards[player] = 0.0
         if len(self._held) < len(self.agents):
             self.rewards = dict.fromkeys(self.agents, 0.0)

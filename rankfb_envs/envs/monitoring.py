@@ -7,7 +7,7 @@ import numpy as np
 
 from rankfb_envs import partial_monitoring, readers
 from rankfb_envs.checks import InputError, brief, choice, known_options
-from rankfb_envs.faces.single import SingleEnv
+from rankfb_envs.envs.single import SingleEnv
 from rankfb_envs.model.ledger import Units
 from rankfb_envs.model.signal_seat import Outcomes, SignalSeat
 from rankfb_envs.partial_monitoring import Game

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from rankfb_envs import schedules
 from rankfb_envs.checks import known_options
-from rankfb_envs.faces.single import SingleEnv, sizes
+from rankfb_envs.envs.single import SingleEnv, sizes
 from rankfb_envs.model.ranking_seat import RankingSeat
 from rankfb_envs.setting import Setting
 

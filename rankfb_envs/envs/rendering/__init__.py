@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from rankfb_envs.checks import choice
-from rankfb_envs.rendering.panel import Panel
-from rankfb_envs.rendering.text import as_text
+from rankfb_envs.envs.rendering.panel import Panel
+from rankfb_envs.envs.rendering.text import as_text
 
 __all__ = ["METADATA", "Panel", "Screen", "checked_mode"]
 
@@ -31,7 +31,7 @@ class Screen:
             return None
         if mode == "ansi":
             return as_text(panels)
-        from rankfb_envs.rendering import picture
+        from rankfb_envs.envs.rendering import picture
 
         if mode == "rgb_array":
             return picture.as_pixels(panels)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rankfb_envs.rendering.panel import Panel, decimals
+from rankfb_envs.envs.rendering.panel import Panel, decimals
 
 _BAR = 20
 
