@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rankfb_envs.bench.entries import Entry
-    from rankfb_envs.bench.report import write_report
+    from rankfb_envs.bench.report.folder import write_report
+    from rankfb_envs.bench.report.summary import Summary, summarise
     from rankfb_envs.bench.results import Results, Run, read_results
     from rankfb_envs.bench.runner import run
     from rankfb_envs.bench.suite import Suite, read_suite
-    from rankfb_envs.bench.summary import Summary, summarise
 
 __all__ = [
     "Entry",
@@ -29,12 +29,12 @@ _HOMES = {
     "Results": "results",
     "Run": "results",
     "Suite": "suite",
-    "Summary": "summary",
+    "Summary": "report.summary",
     "read_results": "results",
     "read_suite": "suite",
     "run": "runner",
-    "summarise": "summary",
-    "write_report": "report",
+    "summarise": "report.summary",
+    "write_report": "report.folder",
 }
 
 

@@ -17,7 +17,7 @@ from rankfb_envs.bench.cluster import connect, on_cluster
 from rankfb_envs.bench.entries import Entry, digest, line_up
 from rankfb_envs.bench.job import Entrant, Job
 from rankfb_envs.bench.pool import Pool
-from rankfb_envs.bench.report import write_report
+from rankfb_envs.bench.report.folder import write_report
 from rankfb_envs.bench.results import Results, Run, parse_run, read_results
 from rankfb_envs.bench.snapshot import Snapshot
 from rankfb_envs.bench.suite import SELF_PLAY, Suite, Task, read_suite

@@ -28,7 +28,7 @@ def publish(results: "Results", out: Path | None = None) -> "Summary":
     from rich.table import Table
 
     from rankfb_envs.bench import summarise, write_report
-    from rankfb_envs.bench.markup import bounds, duration, number
+    from rankfb_envs.bench.report.markup import bounds, duration, number
 
     summary = summarise(results)
     page = write_report(results, out, summary)

@@ -6,11 +6,11 @@ from xml.etree.ElementTree import tostring
 
 import numpy as np
 
-from rankfb_envs.bench.export import write_tables
-from rankfb_envs.bench.page import Page
+from rankfb_envs.bench.report.export import write_tables
+from rankfb_envs.bench.report.page import Page
+from rankfb_envs.bench.report.summary import Summary, summarise
 from rankfb_envs.bench.results import Results, read_results
 from rankfb_envs.bench.store import check_unused
-from rankfb_envs.bench.summary import Summary, summarise
 from rankfb_envs.readers.files import FilePath
 from rankfb_envs.writing import atomically
 

@@ -8,11 +8,11 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from rankfb_envs.bench import charts
 from rankfb_envs.bench.fields import spelled
-from rankfb_envs.bench.markup import ABSENT, Content, duration, estimate, number, table, tag
+from rankfb_envs.bench.report import charts
+from rankfb_envs.bench.report.markup import ABSENT, Content, duration, estimate, number, table, tag
+from rankfb_envs.bench.report.summary import Cell, Summary
 from rankfb_envs.bench.results import Results, Run
-from rankfb_envs.bench.summary import Cell, Summary
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _MOST_FAILURES = 50

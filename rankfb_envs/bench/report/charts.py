@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from rankfb_envs.bench.markup import number, tag
-from rankfb_envs.bench.statistics import Estimate
-from rankfb_envs.bench.summary import Cell
+from rankfb_envs.bench.report.markup import number, tag
+from rankfb_envs.bench.report.statistics import Estimate
+from rankfb_envs.bench.report.summary import Cell
 
 _WIDTH, _HEIGHT = 520, 270
 _COLOURS, _DASHES = 7, 4

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import scipy.stats
 
-from rankfb_envs.bench import statistics
-from rankfb_envs.bench.statistics import interquartile_mean, stratified
+from rankfb_envs.bench.report import statistics
+from rankfb_envs.bench.report.statistics import interquartile_mean, stratified
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 4, 7, 10, 41])

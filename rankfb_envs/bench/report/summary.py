@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rankfb_envs.bench import statistics
+from rankfb_envs.bench.report import statistics
+from rankfb_envs.bench.report.statistics import Estimate, interquartile_mean, stratified
 from rankfb_envs.bench.results import Results, Run
-from rankfb_envs.bench.statistics import Estimate, interquartile_mean, stratified
 from rankfb_envs.experiments.repeats import mean_and_margin
 from rankfb_envs.experiments.summary import largest_at_phase_ends
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from rankfb_envs.bench.report.summary import Summary
 from rankfb_envs.bench.results import Results
-from rankfb_envs.bench.summary import Summary
 from rankfb_envs.text import printable
 from rankfb_envs.writing import atomically
 

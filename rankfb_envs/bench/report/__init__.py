@@ -1,0 +1,1 @@
+"""What results show: their statistics, the page, the figures and the tables."""
