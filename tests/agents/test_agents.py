@@ -1,12 +1,16 @@
 """What every ranking agent promises, and the baselines' rules."""
 
+import inspect
+
 import gymnasium as gym
 import numpy as np
 import pytest
 from scipy import stats
 
 import rankfb_agents
+from rankfb_agents.paper import Paper
 from rankfb_envs import InputError, Setting, play
+from rankfb_envs.agent import find, registered
 from support import COPIERS, RANKING_IDS
 
 NAMES = ["paper", "uniform", "follow-the-leader", "tracker"]
@@ -62,6 +66,27 @@ def test_an_unknown_agent_or_setting_is_refused():
         rankfb_agents.make("paper", gym.make("RankFB-InstFull-v0"))
     with pytest.raises(InputError, match=r"paper needs rankings.*try dts"):
         rankfb_agents.make("paper", Setting(feedback="duel"))
+
+
+@pytest.mark.parametrize("name", registered())
+def test_no_option_can_be_assigned(name):
+    kind = find(name)
+    agent = kind.__new__(kind)
+    for option in [*inspect.signature(kind).parameters, "eta", "gamma"]:
+        with pytest.raises(AttributeError, match=f"cannot assign {option}"):
+            setattr(agent, option, 7)
+
+
+def test_a_refused_assignment_changes_nothing_and_a_subclass_keeps_its_own_attributes():
+    class Counting(Paper):
+        def observe(self, ranking):
+            self.last = ranking
+
+    agent = Counting(Setting(), gamma=0.25)
+    with pytest.raises(AttributeError):
+        agent.gamma = 7
+    agent.observe([1, 2])
+    assert (agent.gamma, agent.last) == (0.25, [1, 2])
 
 
 def test_uniform_proposes_every_pair_equally():

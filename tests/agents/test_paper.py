@@ -7,8 +7,7 @@ from scipy import stats
 
 import rankfb_agents
 import transcription
-from rankfb_agents import oracles
-from rankfb_agents.paper import estimate, theorem_parameters
+from rankfb_agents.paper import estimate, oracles, theorem_parameters
 from rankfb_envs import InputError, Setting, play
 from support import RANKING_IDS, Stepped
 

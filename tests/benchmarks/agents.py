@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmarks.jobs import round_time
 from benchmarks.timing import Row
-from rankfb_agents.oracles import ORACLES
+from rankfb_agents.paper.oracles import ORACLES
 from rankfb_envs import registry, schedules
 
 HORIZON = 200_000

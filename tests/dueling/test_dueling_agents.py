@@ -131,9 +131,10 @@ def test_choices_respect_the_confidence_bounds(name):
 def test_thompson_draws_its_pair_from_the_posterior():
     agent = rankfb_agents.make("dts", Setting(n_actions=2, feedback="duel"), 0)
     for sign in (1, 1, 0):
-        agent.first, agent.second = 0, 1
+        agent.__setstate__({"first": 0, "second": 1})
         agent.update(sign)
-    agent.t, ahead = 100, stats.beta(3.5, 1.5).sf(0.5)
+    agent.__setstate__({"t": 100})
+    ahead = stats.beta(3.5, 1.5).sf(0.5)
     pairs = [2 * first + second for first, second in (agent.act() for _ in range(4_000))]
     expected = np.outer([ahead, 1 - ahead], [ahead, 1 - ahead]).ravel() * 4_000
     assert stats.chisquare(np.bincount(pairs), expected).pvalue > 0.001

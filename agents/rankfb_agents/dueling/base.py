@@ -1,8 +1,8 @@
 """What every dueling agent shares."""
 
+from rankfb_agents.base import SealedAgent
 from rankfb_agents.requirements import require, require_feedback
 from rankfb_envs import limits
-from rankfb_envs.agent import CompiledAgent
 from rankfb_envs.checks import InputError
 from rankfb_envs.compiled import Ints, kernel, virtual
 from rankfb_envs.model.duel_seat import TIE
@@ -10,7 +10,7 @@ from rankfb_envs.model.move import Move
 from rankfb_envs.setting import Setting
 
 
-class DuelingAgent(CompiledAgent):
+class DuelingAgent(SealedAgent):
     """An agent that picks two arms, and then learns the sign of their duel."""
 
     t: int  # this round, counted from 1

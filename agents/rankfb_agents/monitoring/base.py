@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from rankfb_agents.base import SealedAgent
 from rankfb_agents.requirements import require, require_feedback
 from rankfb_envs import limits
-from rankfb_envs.agent import CompiledAgent
 from rankfb_envs.checks import InputError
 from rankfb_envs.compiled import Ints, IntTable, kernel, virtual
 from rankfb_envs.model.move import Move
@@ -15,7 +15,7 @@ from rankfb_envs.setting import Setting
 _IMPOSSIBLE = -1
 
 
-class MonitoringAgent(CompiledAgent):
+class MonitoringAgent(SealedAgent):
     """An agent that picks an action of a known game, and then learns which signal row it showed.
 
     Duels are the game whose actions are the pairs i <= j. In a trivial game the agent is `settled`

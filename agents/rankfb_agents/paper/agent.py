@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from rankfb_agents.oracles import ORACLES, Oracle, StableOracle
+from rankfb_agents.base import SealedAgent
 from rankfb_agents.paper.blocks import Blocks
+from rankfb_agents.paper.oracles import ORACLES, Oracle, StableOracle
 from rankfb_agents.paper.parameters import Parameters, practical_parameters, theorem_parameters
 from rankfb_agents.paper.window import Window
 from rankfb_agents.requirements import require_feedback
-from rankfb_envs.agent import CompiledAgent
 from rankfb_envs.checks import InputError, brief, choice, positive, real, whole
 from rankfb_envs.compiled import Floats, Ints, kernel
 from rankfb_envs.compiled.lanes import padded
@@ -18,7 +18,7 @@ from rankfb_envs.readers import real_array
 from rankfb_envs.setting import RANKING_FEEDBACK, Setting
 
 
-class Paper(CompiledAgent):
+class Paper(SealedAgent):
     """The paper's Algorithm 2 for instantaneous utilities, or Algorithm 3 for averages.
 
     Algorithm 1 turns the last m rankings into an estimate. Algorithm 2 feeds each round's estimate

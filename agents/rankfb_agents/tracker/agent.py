@@ -4,6 +4,7 @@ from typing import Self
 
 import numpy as np
 
+from rankfb_agents.base import SealedAgent
 from rankfb_agents.requirements import require_feedback
 from rankfb_agents.tracker import saving
 from rankfb_agents.tracker.alone import Greedy, Thompson
@@ -12,7 +13,6 @@ from rankfb_agents.tracker.bank import Bank
 from rankfb_agents.tracker.evidence import LONGEST_BATCH, Evidence
 from rankfb_agents.tracker.policy import Policy
 from rankfb_agents.tracker.rivals import AmongRivals
-from rankfb_envs.agent import CompiledAgent
 from rankfb_envs.compiled import Ints, kernel
 from rankfb_envs.model.move import Move
 from rankfb_envs.readers.files import FilePath
@@ -24,7 +24,7 @@ _COLDEST, _HOTTEST = 0.25, 4.0  # a stated temperature sets the prior only withi
 _LEAST_UNIT, _MOST_UNIT = 0.1, 1e6  # and the scale of the estimates only within this one
 
 
-class Tracker(CompiledAgent):
+class Tracker(SealedAgent):
     """Tracks the utilities behind the rankings, learns how fast they move, and plays the best.
 
     It has no options, and does not use the horizon. `observe` needs no `act` before it. Rankings

@@ -1,12 +1,12 @@
 """The baseline that never learns."""
 
-from rankfb_envs.agent import CompiledAgent
+from rankfb_agents.base import SealedAgent
 from rankfb_envs.compiled import kernel
 from rankfb_envs.model.move import Move
 from rankfb_envs.setting import Setting
 
 
-class Uniform(CompiledAgent):
+class Uniform(SealedAgent):
     """Plays the uniform strategy, or proposes ids uniformly at random."""
 
     def __init__(self, setting: Setting, seed: int | None = None) -> None:

@@ -1,13 +1,13 @@
 """Fictitious play from rankings (Remark K.3)."""
 
+from rankfb_agents.base import SealedAgent
 from rankfb_agents.requirements import require
-from rankfb_envs.agent import CompiledAgent
 from rankfb_envs.compiled import Ints, kernel
 from rankfb_envs.model.move import Move
 from rankfb_envs.setting import Setting
 
 
-class FictitiousPlay(CompiledAgent):
+class FictitiousPlay(SealedAgent):
     """Plays the top of the last ranking of average utilities (Remark K.3).
 
     In a game at tau = 0 that is a best response to the others' past play. At tau > 0 it is the

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from rankfb_agents.base import SealedAgent
 from rankfb_agents.requirements import require_feedback
-from rankfb_envs.agent import CompiledAgent
 from rankfb_envs.compiled import Floats, Ints, kernel
 from rankfb_envs.model.move import Move
 from rankfb_envs.setting import RANKING_FEEDBACK, Setting
 
 
-class FollowTheLeader(CompiledAgent):
+class FollowTheLeader(SealedAgent):
     """Plays the action with the best mean place so far: the Borda winner.
 
     Among equals it takes the one that was ranked higher last. Under bandit feedback it first

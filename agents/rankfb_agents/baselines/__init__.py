@@ -1,0 +1,1 @@
+"""Simple agents that a better one has to beat."""
