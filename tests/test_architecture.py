@@ -8,8 +8,8 @@ import pytest
 import rankfb_envs
 
 LAYERS = [  # a part may import only from the layers before its own
-    ["checks", "limits", "text"],
-    ["compiled", "readers", "setting", "registry", "writing"],
+    ["checks", "intervals", "limits", "text"],
+    ["compiled", "plotting", "readers", "setting", "registry", "writing"],
     ["model"],
     ["schedules", "games", "partial_monitoring"],
     ["envs"],

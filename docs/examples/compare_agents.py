@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 import rankfb_agents
 from rankfb_envs import play
-from rankfb_envs.experiments.plots import draw_band
+from rankfb_envs.plotting import draw_band
 
 env = gym.make("RankFB-AvgBandit-v0")
 figure = Figure(figsize=(7, 2.8), layout="constrained")

@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from rankfb_envs.bench.report.markup import number, tag
-from rankfb_envs.bench.report.statistics import Estimate
 from rankfb_envs.bench.report.summary import Cell
+from rankfb_envs.intervals import Estimate
 
 _WIDTH, _HEIGHT = 520, 270
 _COLOURS, _DASHES = 7, 4
@@ -66,7 +66,7 @@ def regret_chart(task: str, cells: Mapping[str, Cell], styles: Mapping[str, str]
     rounds = np.append(0, next(iter(cells.values())).runs[0].rounds)
     lines = {}
     for agent, cell in cells.items():
-        curve, margin = np.append(0, cell.curve), np.nan_to_num(np.append(0, cell.margin))
+        curve, margin = np.append(0, cell.curve), np.append(0, cell.margin)
         lines[agent] = np.nan_to_num([curve, curve - margin, curve + margin]).clip(
             -_FARTHEST, _FARTHEST
         )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
-from rankfb_envs.bench.report.statistics import Estimate
+from rankfb_envs.intervals import Estimate
 from rankfb_envs.text import printable
 
 Content = Element | str

@@ -1,20 +1,14 @@
 """The report's statistics. The aggregates are those of Agarwal et al. (2021) and rliable."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from rankfb_envs.intervals import Estimate
 
 RESAMPLES = 2_000
 _BATCH_CELLS = 2_000_000
-
-
-class Estimate(NamedTuple):
-    """A figure with its 95% interval. One seed gives no interval."""
-
-    value: float
-    low: float | None = None
-    high: float | None = None
 
 
 def interquartile_mean(values: np.ndarray) -> np.ndarray:
@@ -62,3 +56,9 @@ def growth_exponent(rounds: np.ndarray, regret: np.ndarray) -> float | None:
         return None
     x -= x.mean()
     return float(x @ np.log(regret[late]) / (x @ x))
+
+
+def largest_at_phase_ends(rounds: np.ndarray, curves: ArrayLike) -> float:
+    """The largest mean of `curves` at the ends of Theorem 4.4's three phases."""
+    ends = np.isin(rounds, [rounds[-1] // 4, rounds[-1] // 2, rounds[-1]])
+    return float(np.mean(np.asarray(curves), axis=0)[ends].max())

@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rankfb_envs.bench.report import statistics
-from rankfb_envs.bench.report.statistics import Estimate, interquartile_mean, stratified
+from rankfb_envs.bench.report.statistics import interquartile_mean, stratified
 from rankfb_envs.bench.results import Results, Run
-from rankfb_envs.experiments.repeats import mean_and_margin
-from rankfb_envs.experiments.summary import largest_at_phase_ends
+from rankfb_envs.intervals import Estimate, mean_and_margin, mean_estimate
 
 
 @dataclass(eq=False)
@@ -117,10 +116,7 @@ def _cell(runs: list[Run], seeds: int) -> Cell:
     if cell.failed or cell.missing:
         return cell
     cell.curve, cell.margin = mean_and_margin([run.curve for run in runs])
-    regret, margin = float(cell.curve[-1]), float(cell.margin[-1])
-    cell.regret = (
-        Estimate(regret, regret - margin, regret + margin) if seeds > 1 else Estimate(regret)
-    )
+    cell.regret = mean_estimate(cell.regrets)
     cell.exponent = statistics.growth_exponent(runs[0].rounds, cell.curve)
     cell.seconds_per_round = float(np.median([run.seconds / run.rounds[-1] for run in runs]))
     return cell
@@ -188,5 +184,5 @@ def _worst_cases(
 def _bounded_regret(cell: Cell) -> float:
     """The mean regret at the horizon or, for Theorem 4.4, its largest at the three phase ends."""
     if "phase_regret" in cell.runs[0].info:
-        return largest_at_phase_ends(cell.runs[0].rounds, [cell.curve])
+        return statistics.largest_at_phase_ends(cell.runs[0].rounds, [cell.curve])
     return float(cell.curve[-1])
