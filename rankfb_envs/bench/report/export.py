@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from rankfb_envs.bench.fields import spelled
 from rankfb_envs.bench.report.summary import Summary
 from rankfb_envs.bench.results import Results
 from rankfb_envs.text import printable
@@ -35,15 +36,16 @@ def _text(value: str) -> str:
 
 
 def _runs(results: Results, summary: Summary) -> Rows:
-    envs = {task["name"]: task["env"] for task in results.manifest["suite"]["tasks"]}
+    tasks = {task["name"]: task for task in results.manifest["suite"]["tasks"]}
+    options = {name: " ".join(sorted(spelled(task["options"]))) for name, task in tasks.items()}
     yield (
         *("task", "env", "agent", "seed", "env_seed", "agent_seed", "status", "cause", "message"),
-        *("horizon", "regret", "score", "seconds", *_INFO),
+        *("horizon", "regret", "score", "seconds", *_INFO, "options"),
     )
     for run in results.runs:
         scores = summary.cells[run.task, run.agent].scores
         yield (
-            *map(_text, (run.task, envs[run.task], run.agent)),
+            *map(_text, (run.task, tasks[run.task]["env"], run.agent)),
             *(run.seed, run.env_seed, run.agent_seed, run.status),
             *map(_text, (run.cause, run.message)),
             run.rounds[-1] if run.status == "ok" else None,
@@ -51,6 +53,7 @@ def _runs(results: Results, summary: Summary) -> Rows:
             None if scores is None else float(scores[run.seed]),
             run.seconds,
             *map(run.info.get, _INFO),
+            _text(options[run.task]),
         )
 
 

@@ -33,16 +33,15 @@ def stratified(statistic: Callable[[np.ndarray], np.ndarray], table: np.ndarray)
     return Estimate(value, *np.quantile(np.concatenate(resampled), [0.025, 0.975]).tolist())
 
 
-def improvement(regrets: np.ndarray, others: np.ndarray) -> Estimate:
+def improvement(regrets: np.ndarray, others: np.ndarray, rounding: ArrayLike = 0) -> Estimate:
     """The chance of lower regret than the other agent's on the same instance. A tie counts half."""
-    tied = np.isclose(regrets, others, rtol=1e-9, atol=0)
+    tied = np.isclose(regrets, others, rtol=0, atol=rounding)
     return stratified(lambda wins: wins.mean(axis=-1), np.where(tied, 0.5, regrets < others))
 
 
-def scores(regrets: np.ndarray, uniform: np.ndarray, horizon: int) -> np.ndarray | None:
+def scores(regrets: np.ndarray, uniform: np.ndarray) -> np.ndarray | None:
     """1 - regret / uniform play's regret on the same instance; None if that is ever 0 or less."""
-    rounding = 1e-12 * horizon
-    return 1 - regrets / uniform if np.all(uniform > rounding) else None
+    return 1 - regrets / uniform if np.all(uniform > 0) else None
 
 
 def growth_exponent(rounds: np.ndarray, regret: np.ndarray) -> float | None:

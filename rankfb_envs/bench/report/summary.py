@@ -4,6 +4,7 @@ import itertools
 import json
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,9 @@ class Cell:
         seconds_per_round: The median over the runs.
         curve: The mean regret after each of the runs' `rounds`.
         margin: The half-width of that curve's band.
+        regrets: Each seed's regret.
+        scores: Each seed's score.
+        rounding: The difference between two regrets that rounding alone could make.
     """
 
     runs: list[Run] = field(repr=False)
@@ -40,11 +44,9 @@ class Cell:
     seconds_per_round: float | None = None
     curve: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False)
     margin: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False)
+    regrets: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False)
     scores: np.ndarray | None = field(default=None, repr=False)
-
-    @property
-    def regrets(self) -> np.ndarray:
-        return np.array([run.regret for run in self.runs])
+    rounding: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -92,9 +94,11 @@ def summarise(results: Results) -> Summary:
     for run in results.runs:
         runs[run.task, run.agent].append(run)
     tasks, baseline = results.tasks, results.manifest["baseline"]
-    cells = {
-        key: _cell(runs[key], results.seeds) for key in itertools.product(tasks, results.agents)
-    }
+    cells = {}
+    for task in results.manifest["suite"]["tasks"]:
+        own = {agent: runs[task["name"], agent] for agent in results.agents}
+        rounding = _rounding(task["options"], list(itertools.chain(*own.values())))
+        cells |= {(task["name"], a): _cell(own[a], results.seeds, rounding) for a in own}
     for (task, _), cell in cells.items():
         _score(cell, cells[task, baseline])
     rows = {agent: {task: cells[task, agent] for task in tasks} for agent in results.agents}
@@ -109,22 +113,40 @@ def summarise(results: Results) -> Summary:
     return Summary(standings, cells, _improvements(rows), _worst_cases(results, cells), unscored)
 
 
-def _cell(runs: list[Run], seeds: int) -> Cell:
+def _rounding(options: dict[str, Any], runs: list[Run]) -> float:
+    """The most regret a round that rounding could make on a task, in its units.
+
+    A run records the `scale` of its utilities. In a folder that lacks it, the regrets, the
+    variation and a game's stated payoffs show the units.
+    """
+    runs = [run for run in runs if run.status == "ok"]
+    seen = max((float(np.abs(run.curve / run.rounds).max()) for run in runs), default=0.0)
+    scales = [r.info.get("scale", r.info.get("variation", 0) / r.rounds[-1]) for r in runs]
+    if isinstance(options.get("game"), list) and not any("scale" in run.info for run in runs):
+        scales.append(np.ptp(options["game"]))
+    most = 1e-12 * max(1.0, seen, *scales)
+    return most if seen <= most else min(most, 1e-7 * seen)  # tiny utilities are not rescaled
+
+
+def _cell(runs: list[Run], seeds: int, rounding: float) -> Cell:
     if runs and all(run.status == "declined" for run in runs):
         return Cell(runs, missing=seeds - len(runs), declined=runs[0].message)
     cell = Cell(runs, sum(run.status != "ok" for run in runs), seeds - len(runs))
     if cell.failed or cell.missing:
         return cell
-    cell.curve, cell.margin = mean_and_margin([run.curve for run in runs])
+    rounds, curves = runs[0].rounds, np.array([run.curve for run in runs])
+    curves[np.abs(curves) <= rounding * rounds] = 0
+    cell.regrets, cell.rounding = curves[:, -1], rounding * rounds[-1]
+    cell.curve, cell.margin = mean_and_margin(curves)
     cell.regret = mean_estimate(cell.regrets)
-    cell.exponent = statistics.growth_exponent(runs[0].rounds, cell.curve)
+    cell.exponent = statistics.growth_exponent(rounds, cell.curve)
     cell.seconds_per_round = float(np.median([run.seconds / run.rounds[-1] for run in runs]))
     return cell
 
 
 def _score(cell: Cell, uniform: Cell) -> None:
     if cell.regret and uniform.regret:
-        cell.scores = statistics.scores(cell.regrets, uniform.regrets, cell.runs[0].rounds[-1])
+        cell.scores = statistics.scores(cell.regrets, uniform.regrets)
     if cell.scores is not None:
         cell.score = stratified(interquartile_mean, cell.scores[None])
 
@@ -157,8 +179,9 @@ def _improvements(rows: dict[str, dict[str, Cell]]) -> dict[tuple[str, str], Est
         pairs = zip(rows[one].values(), rows[other].values(), strict=True)
         shared = [(a, b) for a, b in pairs if a.declined is None and b.declined is None]
         if shared and all(a.regret and b.regret for a, b in shared):
-            tables = np.array([[a.regrets, b.regrets] for a, b in shared])
-            chance = chances[one, other] = statistics.improvement(tables[:, 0], tables[:, 1])
+            ours, theirs = np.array([[a.regrets, b.regrets] for a, b in shared]).swapaxes(0, 1)
+            rounding = np.array([[a.rounding] for a, _ in shared])
+            chance = chances[one, other] = statistics.improvement(ours, theirs, rounding)
             _, low, high = (None if figure is None else 1 - figure for figure in chance)
             chances[other, one] = Estimate(1 - chance.value, high, low)
     return chances

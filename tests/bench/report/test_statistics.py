@@ -40,9 +40,9 @@ def test_improvement_pairs_runs_by_instance_and_halves_ties():
 
 
 def test_scores_need_a_positive_regret_of_uniform_play():
-    scores = statistics.scores(np.array([0.0, 5.0, 8.0, -2.0]), np.array([3.0, 5.0, 4.0, 4.0]), 10)
+    scores = statistics.scores(np.array([0.0, 5.0, 8.0, -2.0]), np.array([3.0, 5.0, 4.0, 4.0]))
     assert scores.tolist() == [1, 0, -1, 1.5]
-    assert statistics.scores(np.ones(2), np.array([3.0, 1e-15]), 10) is None
+    assert statistics.scores(np.ones(2), np.array([3.0, 0.0])) is None
 
 
 def test_the_exponent_is_fitted_after_the_start():
