@@ -4,3 +4,9 @@
 def printable(text: str) -> str:
     """`text` with a space for each control character, which a terminal would obey."""
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def spreadsheet_text(value: str) -> str:
+    """Text that a spreadsheet will not run as a formula, even if it splits at semicolons."""
+    pieces = printable(value).split(";")
+    return ";".join(f"'{p}" if p.lstrip(' "').startswith(tuple("=+-@")) else p for p in pieces)

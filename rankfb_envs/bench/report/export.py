@@ -8,13 +8,12 @@ from typing import Any
 from rankfb_envs.bench.fields import spelled
 from rankfb_envs.bench.report.summary import Summary
 from rankfb_envs.bench.results import Results
-from rankfb_envs.text import printable
+from rankfb_envs.text import spreadsheet_text
 from rankfb_envs.writing import atomically
 
 Rows = Iterator[Iterable[Any]]
 
 _INFO = ("variation", "phase_regret", "cce_gap", "pseudo_regret")
-_FORMULA_STARTS = ("=", "+", "-", "@")
 _NO_ESTIMATE = (None, None, None)
 
 
@@ -29,12 +28,6 @@ def write_tables(results: Results, summary: Summary, folder: Path) -> None:
             csv.writer(file).writerows(rows)
 
 
-def _text(value: str) -> str:
-    """Text that a spreadsheet will not run as a formula, even if it splits at semicolons."""
-    pieces = printable(value).split(";")
-    return ";".join(f"'{p}" if p.lstrip(' "').startswith(_FORMULA_STARTS) else p for p in pieces)
-
-
 def _runs(results: Results, summary: Summary) -> Rows:
     tasks = {task["name"]: task for task in results.manifest["suite"]["tasks"]}
     options = {name: " ".join(sorted(spelled(task["options"]))) for name, task in tasks.items()}
@@ -45,22 +38,22 @@ def _runs(results: Results, summary: Summary) -> Rows:
     for run in results.runs:
         scores = summary.cells[run.task, run.agent].scores
         yield (
-            *map(_text, (run.task, tasks[run.task]["env"], run.agent)),
+            *map(spreadsheet_text, (run.task, tasks[run.task]["env"], run.agent)),
             *(run.seed, run.env_seed, run.agent_seed, run.status),
-            *map(_text, (run.cause, run.message)),
+            *map(spreadsheet_text, (run.cause, run.message)),
             run.rounds[-1] if run.status == "ok" else None,
             run.regret,
             None if scores is None else float(scores[run.seed]),
             run.seconds,
             *map(run.info.get, _INFO),
-            _text(options[run.task]),
+            spreadsheet_text(options[run.task]),
         )
 
 
 def _curves(results: Results) -> Rows:
     yield "task", "agent", "seed", "round", "regret"
     for run in results.runs:
-        names = _text(run.task), _text(run.agent), run.seed
+        names = spreadsheet_text(run.task), spreadsheet_text(run.agent), run.seed
         for point in zip(run.rounds.tolist(), run.curve.tolist(), strict=True):
             yield names + point
 
@@ -72,7 +65,13 @@ def _cells(summary: Summary) -> Rows:
     )
     for (task, agent), cell in summary.cells.items():
         yield (
-            *(_text(task), _text(agent), cell.declined is None, cell.failed, cell.missing),
+            *(
+                spreadsheet_text(task),
+                spreadsheet_text(agent),
+                cell.declined is None,
+                cell.failed,
+                cell.missing,
+            ),
             *(cell.regret or _NO_ESTIMATE),
             *(cell.score or _NO_ESTIMATE),
             *(cell.exponent, cell.seconds_per_round),
