@@ -20,6 +20,7 @@ from rankfb_envs.cli.common import (
 
 _MOST_PROFILES = 12
 _LEAST_SHOWN = 0.0005
+_SWAMPED = 20  # noise this many times a player's stakes leaves its rankings nearly random
 
 
 def solve(
@@ -49,6 +50,7 @@ def solve(
     with progress_bar() as bar:
         task = bar.add_task(game, total=env.max_cycles)
         result: Any = play(env, agents, seed, progress=lambda n: bar.update(task, completed=n))
+    _warn_of_noise(env)
     joint = result.joint_strategy
     values = {p: float(np.vdot(own, joint)) for p, own in zip(agents, env.payoffs, strict=True)}
     if as_json:
@@ -60,6 +62,22 @@ def solve(
     _show_profiles(joint, list(env.action_names.values()))
     say("Expected payoffs: " + ", ".join(f"{p} {value:.4g}" for p, value in values.items()))
     say(f"CCE gap: {result.cce_gap:.3g}, in the game's units")
+
+
+def _warn_of_noise(env: Any) -> None:
+    from rankfb_envs.games.equilibrium import stakes
+
+    tau, losses = env.settings[env.possible_agents[0]].tau, stakes(env.game)
+    scales = np.array([units.scale for units in env.game.units])
+    clear = np.where(losses > 0, losses / scales, np.inf)  # the tau at which noise equals stakes
+    worst = clear.argmin()
+    if tau > _SWAMPED * clear[worst]:
+        say(
+            f"The noise in {env.possible_agents[worst]}'s rankings is {tau * scales[worst]:,g} in "
+            f"the game's units, which swamps the typical difference of {losses[worst]:.3g} between "
+            f"its actions. With --set tau={clear[worst]:.1g} it would not.",
+            stderr=True,
+        )
 
 
 def _show_profiles(joint: np.ndarray, names: list[tuple[str, ...]]) -> None:

@@ -6,9 +6,7 @@ import numpy as np
 from pettingzoo import AECEnv
 
 from rankfb_envs.checks import InputError, choice
-from rankfb_envs.envs.parallel import GameEnv
-
-_SHARED = ("action_names", "episode", "game", "joint_strategy", "payoffs", "regret", "settings")
+from rankfb_envs.envs.parallel import ATTRIBUTES, GameEnv
 
 
 class TurnByTurn(AECEnv):
@@ -19,23 +17,24 @@ class TurnByTurn(AECEnv):
 
     def __init__(self, parallel: GameEnv) -> None:
         self.parallel, self.metadata = parallel, parallel.metadata
-        self.possible_agents, self.render_mode = parallel.possible_agents, parallel.render_mode
+        self.possible_agents = parallel.possible_agents
         self.action_spaces = parallel.action_spaces
         self.observation_spaces = parallel.observation_spaces
         self.catch_up()
 
     def __getattr__(self, name: str) -> Any:
-        if name in _SHARED:
+        if name in ATTRIBUTES:
             return getattr(self.parallel, name)
         raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
 
-    @property
-    def max_cycles(self) -> int:
-        return self.parallel.max_cycles
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ATTRIBUTES:
+            setattr(self.parallel, name, value)
+        else:
+            super().__setattr__(name, value)
 
-    @max_cycles.setter
-    def max_cycles(self, rounds: int) -> None:
-        self.parallel.max_cycles = rounds
+    def state(self) -> np.ndarray:
+        return self.parallel.state()
 
     def action_space(self, agent: str) -> Any:
         return self.action_spaces[agent]

@@ -1,10 +1,12 @@
 """Repeated games under PettingZoo's parallel interface."""
 
 import dataclasses
+import inspect
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
+from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from pettingzoo import ParallelEnv
 
@@ -19,7 +21,7 @@ from rankfb_envs.setting import Setting
 
 
 class GameEnv(ParallelEnv):
-    """A normal-form game in which each player sees only a ranking of its own actions.
+    """A game in which each player sees only a ranking of its own actions.
 
     Args:
         game: A name, a `.nfg` path, or payoffs indexed [player, action of player 0, ...].
@@ -38,6 +40,7 @@ class GameEnv(ParallelEnv):
         settings: What each player may know.
         action_names: Each player's names for its actions.
         payoffs: This episode's payoffs, in the user's units. A random game has none until reset.
+        game: This episode's game.
         episode: The hidden state, which a learner must not read.
     """
 
@@ -65,7 +68,7 @@ class GameEnv(ParallelEnv):
         known_options("option", unknown, GameEnv)
         if None not in (max_cycles, horizon) and max_cycles != horizon:
             raise InputError("max_cycles and horizon are two names for one option: give one")
-        self.game = games.resolve(game, n_players, n_actions)
+        self._family = self._game = games.resolve(game, n_players, n_actions)
         self.possible_agents = [f"player_{index}" for index in range(len(self.game.shape))]
         self.agents: list[str] = []
         self.action_names = self._by_player(self.game.action_names)
@@ -79,27 +82,42 @@ class GameEnv(ParallelEnv):
             "n_players": len(self.game.shape),
         }
         settings = [Setting(n_actions=n, player=i, **shared) for i, n in enumerate(self.game.shape)]
-        self.settings: dict[str, Setting] = self._by_player(settings)
+        self._settings: dict[str, Setting] = self._by_player(settings)
         self.action_spaces = self._by_player([own.action_space for own in settings])
         self.observation_spaces = self._by_player([own.observation_space for own in settings])
-        self.render_mode = rendering.checked_mode(render_mode)
         self._instance_seed = instance_seed
         if instance_seed is not None:
             self._instance_seed = whole("instance_seed", instance_seed, 0)
         seats = [RankingSeat(*own, reveal) for own in zip(settings, self.game.units, strict=True)]
         self.episode = GameEpisode(seats)
-        self.payoffs: Any = None
-        if isinstance(self.game, games.Game):
-            self._load(self.game.payoffs)
         self._seats: dict[str, RankingSeat] = self._by_player(seats)
         self.buffers = {
             player: InputBuffer(f"{player}'s action", seat.move, self.action_spaces[player].shape)
             for player, seat in self._seats.items()
         }
-        self._informs = reveal or render_mode == "human"
+        self.render_mode = render_mode
         self._ledger, self._horizon = seats[0].ledger, settings[0].horizon
         self._instances: np.random.Generator | None = None
         self._screen = rendering.Screen()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "render_mode":
+            self._informs = rendering.checked_mode(value) == "human" or self.episode.seats[0].reveal
+        elif name in ATTRIBUTES - {"max_cycles", "horizon"} and hasattr(self, "_screen"):
+            raise AttributeError(f"{name} cannot be changed: make a new environment")
+        super().__setattr__(name, value)
+
+    @property
+    def game(self) -> games.BaseGame:
+        return self._game
+
+    @property
+    def payoffs(self) -> Any:
+        return self._game.payoffs
+
+    @property
+    def settings(self) -> dict[str, Setting]:
+        return self._settings
 
     @property
     def max_cycles(self) -> int:
@@ -109,12 +127,14 @@ class GameEnv(ParallelEnv):
     @max_cycles.setter
     def max_cycles(self, rounds: int) -> None:
         rounds = whole("max_cycles", rounds, self._ledger.t + 1 if self.agents else 1)
-        self.settings = {
+        self._settings = {
             p: dataclasses.replace(s, horizon=rounds) for p, s in self.settings.items()
         }
         self._horizon = rounds
         for seat in self._seats.values():
             seat.horizon = rounds
+
+    horizon = max_cycles
 
     @property
     def regret(self) -> dict[str, float]:
@@ -122,9 +142,20 @@ class GameEnv(ParallelEnv):
         return {player: seat.ledger.regret() for player, seat in self._seats.items()}
 
     @property
-    def joint_strategy(self) -> np.ndarray:
+    def joint_strategy(self) -> Any:
         """The time average of the product of the players' distributions."""
-        return self.episode.joint_strategy()
+        return None if self._instances is None else self.episode.payoffs.joint_strategy()
+
+    @property
+    def state_space(self) -> spaces.MultiDiscrete:
+        """The space of `state()`."""
+        return spaces.MultiDiscrete(
+            np.concatenate([s.nvec for s in self.observation_spaces.values()])
+        )
+
+    def state(self) -> np.ndarray:
+        """The players' observations, joined in order. It shows nothing that is hidden."""
+        return np.concatenate([seat.observation for seat in self.episode.seats])
 
     def action_space(self, agent: str) -> Any:
         return self.action_spaces[agent]
@@ -144,9 +175,8 @@ class GameEnv(ParallelEnv):
             self._instances.bit_generator.state = bit_generator(
                 self._instance_seed, Purpose.INSTANCE
             ).state
-        if not isinstance(self.game, games.Game):
-            self._load(self.game.draw(self._instances, self.game.shape))
-        self.episode.restart()
+        self._game = self._family.draw(self._instances)
+        self.episode.restart(self._game.make_payoffs(self.episode.players))
         self.agents = self.possible_agents.copy()
         if self.render_mode == "human":
             self.render()
@@ -193,12 +223,15 @@ class GameEnv(ParallelEnv):
 
     def infos(self) -> dict[str, dict[str, Any]]:
         """Each player's `info` for the last round played."""
-        return self._by_player([own.seat.info(own.utility) for own in self.episode.players])
+        pairs = zip(self.episode.seats, self.episode.players, strict=True)
+        return self._by_player([seat.info(player.utility) for seat, player in pairs])
 
     def render(self) -> Any:
         """Show the last round. Utilities and regret appear only with `reveal=True`."""
         panels = [
-            rendering.Panel.of(p, self.settings[p], self.action_names[p], own.seat, own.utility)
+            rendering.Panel.of(
+                p, self.settings[p], self.action_names[p], self._seats[p], own.utility
+            )
             for p, own in self._by_player(self.episode.players).items()
         ]
         return self._screen.show(self.render_mode, panels)
@@ -209,6 +242,9 @@ class GameEnv(ParallelEnv):
     def _by_player(self, values: Any) -> dict[str, Any]:
         return dict(zip(self.possible_agents, values, strict=True))
 
-    def _load(self, payoffs: np.ndarray) -> None:
-        self.payoffs = payoffs
-        self.episode.set_payoffs(payoffs, self.game.units)
+
+ATTRIBUTES = {*inspect.signature(GameEnv).parameters} | {
+    *("action_names", "bandit", "episode", "feedback", "joint_strategy", "payoffs", "regret"),
+    *("settings", "state_space"),
+}
+"""The options and the documented attributes. Assigning one takes effect or raises."""

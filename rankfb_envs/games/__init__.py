@@ -1,4 +1,4 @@
-"""Normal-form games: named ones, users' own, and the gap to an equilibrium."""
+"""Games: named ones, users' own, and the gap to an equilibrium."""
 
 import itertools
 import os
@@ -9,20 +9,21 @@ import numpy as np
 
 from rankfb_envs import limits, readers
 from rankfb_envs.checks import InputError, choice, whole
+from rankfb_envs.games.base import BaseGame
 from rankfb_envs.games.equilibrium import cce_gap
 from rankfb_envs.games.named import FIXED, NAMED, RANDOM
-from rankfb_envs.games.normal_form import Game, RandomGame, checked_shape
+from rankfb_envs.games.normal_form import Game
 
-__all__ = ["NAMED", "Game", "cce_gap", "resolve"]
+__all__ = ["NAMED", "BaseGame", "Game", "cce_gap", "resolve"]
 
 
-def resolve(game: Any, n_players: int | None = None, n_actions: Any = None) -> Game | RandomGame:
-    """The game for anything that `game=` accepts: a `Game`, a name, a `.nfg` path or an array.
+def resolve(game: Any, n_players: int | None = None, n_actions: Any = None) -> BaseGame:
+    """The game for anything that `game=` accepts: a game, a name, a `.nfg` path or an array.
 
     `n_players` and `n_actions` size a random game, and must agree with any other.
     """
     if isinstance(game, str) and game in RANDOM:
-        return RandomGame(RANDOM[game], _shape(n_players, n_actions, (10, 10)))
+        return RANDOM[game](_shape(n_players, n_actions, (10, 10)))
     resolved = _fixed(game)
     if _shape(n_players, n_actions, resolved.shape) != resolved.shape:
         raise InputError(
@@ -31,8 +32,8 @@ def resolve(game: Any, n_players: int | None = None, n_actions: Any = None) -> G
     return resolved
 
 
-def _fixed(game: Any) -> Game:
-    if isinstance(game, Game):
+def _fixed(game: Any) -> BaseGame:
+    if isinstance(game, BaseGame):
         return game
     if not isinstance(game, str | os.PathLike):
         return Game(game)
@@ -53,4 +54,4 @@ def _shape(n_players: Any, n_actions: Any, default: tuple[int, ...]) -> tuple[in
     counts = list(itertools.islice(n_actions, limits.MAX_PLAYERS + 1))
     if n_players not in (None, len(counts)):
         raise InputError(f"n_players is {n_players}, but n_actions lists {len(counts)}")
-    return checked_shape(counts)
+    return tuple(counts)

@@ -1,10 +1,11 @@
-"""How far a joint strategy is from a coarse correlated equilibrium."""
+"""How far play is from an equilibrium, and how much is at stake."""
 
 from typing import Any
 
 import numpy as np
 
 from rankfb_envs.checks import InputError
+from rankfb_envs.games.base import BaseGame
 from rankfb_envs.games.normal_form import checked_payoffs
 from rankfb_envs.readers import real_array
 
@@ -29,3 +30,13 @@ def cce_gap(payoffs: Any, joint_strategy: Any) -> float:
         deviations = np.tensordot(np.moveaxis(own, player, 0), others, axes=others.ndim)
         gap = max(gap, float(deviations.max() - np.vdot(own, joint)))
     return gap
+
+
+def stakes(game: BaseGame, samples: int = 16) -> np.ndarray:
+    """Each player's median loss from a worse action, over random profiles. 0 if none is worse."""
+    rng, losses = np.random.default_rng(0), []
+    for _ in range(samples):
+        profile = [np.arange(count) == rng.integers(count) for count in game.shape]
+        losses.append([own.max() - own for own in game.utilities(profile)])
+    by_player = map(np.concatenate, zip(*losses, strict=True))
+    return np.array([np.median(own[own > 0]) if own.any() else 0.0 for own in by_player])

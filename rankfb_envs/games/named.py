@@ -1,34 +1,50 @@
 """The games that have names."""
 
 import itertools
+import math
+from collections.abc import Sequence
 
 import numpy as np
 
+from rankfb_envs import limits
 from rankfb_envs.checks import InputError
+from rankfb_envs.games.base import BaseGame
 from rankfb_envs.games.normal_form import Game
 
 
-def general_sum(rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
+class GeneralSum(BaseGame):
     """Independent payoffs, uniform on [-1, 1]: the paper's experiment."""
-    return rng.uniform(-1, 1, (len(shape), *shape))
+
+    def __init__(self, shape: Sequence[int]) -> None:
+        super().__init__(shape)
+        cells = len(shape) * math.prod(self.shape)
+        if cells > limits.MAX_CELLS:
+            raise InputError(f"this game has {cells:,} payoffs; the limit is {limits.MAX_CELLS:,}")
+
+    def draw(self, rng: np.random.Generator) -> Game:
+        return Game(rng.uniform(-1, 1, (len(self.shape), *self.shape)))
 
 
-def zero_sum(rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
+class ZeroSum(GeneralSum):
     """Uniform payoffs that sum to 0: each player gets half its own draw less half the next's.
 
     With two players, one uniform matrix is paid to the first and taken from the second.
     """
-    if len(shape) < 2:
-        raise InputError("a zero-sum game needs at least 2 players")
-    draws = general_sum(rng, shape)
-    if len(shape) == 2:
-        return np.stack([draws[0], -draws[0]])
-    return (draws - np.roll(draws, -1, axis=0)) / 2
+
+    def draw(self, rng: np.random.Generator) -> Game:
+        if len(self.shape) < 2:
+            raise InputError("a zero-sum game needs at least 2 players")
+        draws = super().draw(rng).payoffs
+        if len(draws) == 2:
+            return Game([draws[0], -draws[0]])
+        return Game((draws - np.roll(draws, -1, axis=0)) / 2)
 
 
-def identical_interest(rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
+class IdenticalInterest(GeneralSum):
     """One uniform payoff that every player receives."""
-    return np.stack([rng.uniform(-1, 1, shape)] * len(shape))
+
+    def draw(self, rng: np.random.Generator) -> Game:
+        return Game([rng.uniform(-1, 1, self.shape)] * len(self.shape))
 
 
 def _symmetric(rows: list[list[float]], *names: str) -> Game:
@@ -76,7 +92,7 @@ def matching_market() -> Game:
     return Game(payoffs, [("driver 0", "driver 1")] * 2 + [("rider 0", "rider 1")] * 2)
 
 
-RANDOM = {"random": general_sum, "zero-sum": zero_sum, "identical-interest": identical_interest}
+RANDOM = {"random": GeneralSum, "zero-sum": ZeroSum, "identical-interest": IdenticalInterest}
 FIXED = {
     "rock-paper-scissors": rock_paper_scissors,
     "matching-pennies": matching_pennies,

@@ -1,20 +1,21 @@
-"""Normal-form games as an environment holds them."""
+"""Games given by a dense tensor of payoffs."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from rankfb_envs import limits
-from rankfb_envs.checks import InputError, names_of, whole
-from rankfb_envs.model.ledger import Units
+from rankfb_envs.checks import InputError
+from rankfb_envs.compiled import Floats, Ints, inline, kernel
+from rankfb_envs.games.base import BaseGame
+from rankfb_envs.model.payoffs import Payoffs, Player
 from rankfb_envs.readers import real_array
 
-Draw = Callable[[np.random.Generator, tuple[int, ...]], np.ndarray]
+_FOLD = 1 << 16  # rounds between folds of the recent joint play into its total
 
 
-class Game:
+class Game(BaseGame):
     """A normal-form game with fixed payoffs.
 
     Args:
@@ -24,21 +25,11 @@ class Game:
 
     def __init__(self, payoffs: Any, action_names: Sequence[Sequence[str]] | None = None) -> None:
         self.payoffs = checked_payoffs(payoffs)
-        self.payoffs.flags.writeable = False
-        self.shape = checked_shape(self.payoffs.shape[1:])
-        self.units = tuple(Units.spanning(own.min(), own.max()) for own in self.payoffs)
-        given = _numbered(self.shape) if action_names is None else action_names
-        if not np.iterable(given) or len(given) != len(self.shape):
-            raise InputError(f"action_names must hold a list for each of {len(self.shape)} players")
-        self.action_names = tuple(map(names_of, given, self.shape))
+        bounds = [(own.min(), own.max()) for own in self.payoffs]
+        super().__init__(self.payoffs.shape[1:], action_names, bounds)
 
-
-class RandomGame:
-    """A family of games with payoffs on [-1, 1], from which each episode draws one."""
-
-    def __init__(self, draw: Draw, shape: tuple[int, ...]) -> None:
-        self.draw, self.shape = draw, shape
-        self.units, self.action_names = (Units(),) * len(shape), _numbered(shape)
+    def make_payoffs(self, players: Sequence[Player]) -> Payoffs:
+        return TensorPayoffs(players, self)
 
 
 def checked_payoffs(payoffs: Any) -> np.ndarray:
@@ -49,18 +40,84 @@ def checked_payoffs(payoffs: Any) -> np.ndarray:
             f"payoffs are indexed [player, action of player 0, action of player 1, ...], so N "
             f"players need shape (N, A_0, ..., A_N-1), not {array.shape}"
         )
+    if not array.size:
+        raise InputError(f"every player needs an action, but payoffs have shape {array.shape}")
     return array
 
 
-def checked_shape(counts: Sequence[Any]) -> tuple[int, ...]:
-    """Each player's number of actions, if the game is small enough to hold."""
-    whole("the number of players", len(counts), 1, limits.MAX_PLAYERS)
-    shape = tuple(whole("n_actions", count, 1, limits.MAX_ACTIONS) for count in counts)
-    cells = len(shape) * math.prod(shape)
-    if cells > limits.MAX_CELLS:
-        raise InputError(f"this game has {cells:,} payoffs; the limit is {limits.MAX_CELLS:,}")
-    return shape
+class TensorPayoffs(Payoffs):
+    """Each player's u_t is its payoffs contracted with the others' play (Appendix B.2)."""
 
+    rows: Floats  # for each player in turn, its payoffs in a row for each profile of the others
+    profiles: Ints  # the other players' profiles that are in play, and their probabilities
+    chances: Floats
+    recent: Floats  # summed joint play
+    earlier: Floats
+    rounds: int
 
-def _numbered(shape: tuple[int, ...]) -> tuple[tuple[str, ...], ...]:
-    return tuple(tuple(map(str, range(count))) for count in shape)
+    def __init__(self, players: Sequence[Player], game: Game) -> None:
+        super().__init__(players)
+        self.shape, size = game.shape, math.prod(game.shape)
+        self.rows = np.empty(game.payoffs.size)
+        for index, own in enumerate(self.rows.reshape(len(players), size)):
+            rotated = np.moveaxis(game.payoffs[index], index, -1)
+            own.reshape(rotated.shape)[...] = rotated
+            game.units[index].move_inward(own)
+        most = size // min(game.shape)
+        self.profiles, self.chances = np.zeros(most, np.int64), np.zeros(most)
+        self.recent, self.earlier = np.zeros(size), np.zeros(size)
+
+    def joint_strategy(self) -> np.ndarray:
+        return ((self.earlier + self.recent) / max(self.rounds, 1)).reshape(self.shape)
+
+    @kernel
+    def pay(self) -> None:
+        count = 0
+        for index in range(len(self.players)):
+            count = self._list_profiles(index)
+            self._contract(
+                self.rows[index * len(self.recent) :], count, self.players[index].utility
+            )
+        self._add_joint_play(self.players[len(self.players) - 1].ledger.played, count)
+
+    @inline
+    def _list_profiles(self, skipped: int) -> int:
+        """List the profiles in play among all players but one, and return their number."""
+        profiles, chances, count = self.profiles, self.chances, 1
+        profiles[0], chances[0] = 0, 1.0
+        for index in range(len(self.players)):
+            if index == skipped:
+                continue
+            other = self.players[index].ledger
+            played, width = other.played, other.n_support
+            for old in range(count - 1, -1, -1):  # backwards, to expand in place
+                profile, chance = profiles[old] * len(played), chances[old]
+                for new in range(width):
+                    action = other.support[new]
+                    profiles[old * width + new] = profile + action
+                    chances[old * width + new] = chance * played[action]
+            count *= width
+        return count
+
+    @inline
+    def _contract(self, rows: Floats, count: int, utility: Floats) -> None:
+        row, chance = rows[self.profiles[0] * len(utility) :], self.chances[0]
+        for action in range(len(utility)):
+            utility[action] = chance * row[action]
+        for entry in range(1, count):
+            row, chance = rows[self.profiles[entry] * len(utility) :], self.chances[entry]
+            for action in range(len(utility)):
+                utility[action] += chance * row[action]
+
+    @inline
+    def _add_joint_play(self, played: Floats, count: int) -> None:
+        """Add the product of the listed profiles and the last player's distribution."""
+        for entry in range(count):
+            row, chance = self.recent[self.profiles[entry] * len(played) :], self.chances[entry]
+            for action in range(len(played)):
+                row[action] += chance * played[action]
+        self.rounds += 1
+        if self.rounds % _FOLD == 0:
+            for profile in range(len(self.recent)):
+                self.earlier[profile] += self.recent[profile]
+                self.recent[profile] = 0.0

@@ -33,7 +33,7 @@ def play_game(env: Any, agents: Any, seed: int | None, progress: Progress | None
     env.reset(seed=seed)
     stepper = _in_turns if isinstance(env, AECEnv) else _in_parallel
     advance = _in_kernels(core, agents) if compiled else stepper(env, agents)
-    ledgers = [player.seat.ledger for player in core.episode.players]
+    ledgers = [player.ledger for player in core.episode.players]
     try:
         rounds, curves, late_plays = record(advance, ledgers, core.max_cycles, progress)
     finally:

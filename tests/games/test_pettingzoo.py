@@ -7,12 +7,13 @@ import pytest
 from gymnasium.error import ResetNeeded
 from pettingzoo import test as conformance
 
-from rankfb_envs import InputError, game_v0, registry
-from support import COPIERS, GAME_IDS, plain, transcript
+from rankfb_envs import InputError, game_v0, games, play, registry
+from support import COPIERS, GAME_IDS, agents_for, plain, transcript
 
 ADVICE = [
     "Action space for each agent probably should be",
     "Observation space for each agent probably should be",
+    "State space for each environment probably should be",
     "Agents have different observation space sizes",
     "Agents have different action space sizes",
     "Observations are different shapes",
@@ -159,3 +160,41 @@ def test_instance_seed_fixes_a_random_game():
 def test_a_bad_option_is_refused(options, message):
     with pytest.raises(InputError, match=message):
         game_v0.parallel_env(**options)
+
+
+@pytest.mark.parametrize("env_id", GAME_IDS)
+def test_the_state_is_the_observations_joined(env_id, only_advice):
+    options = {"n_actions": (2, 4, 3), "max_cycles": 30}
+    parallel, aec = (pettingzoo.make(kind, env_id, **options) for kind in ("parallel", "aec"))
+    conformance.state_test(aec, parallel)
+    parallel.reset(seed=0), aec.reset(seed=0)
+    (actions,), blank = sample(parallel, 1), aec.state()
+    for action in actions.values():
+        assert np.array_equal(aec.state(), blank)  # a held action shows nowhere
+        aec.step(action)
+    joined = np.concatenate(list(parallel.step(actions)[0].values()))
+    assert plain(parallel.state()) == plain(aec.state()) == plain(joined)
+
+
+@pytest.mark.parametrize("make", [game_v0.parallel_env, game_v0.env])
+def test_an_assignment_takes_effect_or_raises(make):
+    env = make(game="chicken")
+    for name in ["payoffs", "game", "settings", "action_names", "tau", "k", "reveal", "n_actions"]:
+        with pytest.raises(AttributeError, match=f"{name} cannot be changed"):
+            setattr(env, name, 1)
+    for name, bad in [("horizon", 0), ("max_cycles", 2.5), ("render_mode", "film")]:
+        with pytest.raises(InputError, match=name):
+            setattr(env, name, bad)
+    env.horizon, env.render_mode = 7, "ansi"
+    assert play(env, agents_for(env)).rounds[-1] == env.max_cycles == 7
+    assert "round 7 of 7" in env.render()
+
+
+@pytest.mark.parametrize("copier", [lambda game: game, *COPIERS.values()])
+@pytest.mark.parametrize("name", ["chicken", "random"])
+def test_a_game_cannot_be_changed(name, copier):
+    game = copier(games.resolve(name).draw(np.random.default_rng(0)))
+    with pytest.raises(AttributeError, match="make a new game"):
+        game.payoffs = np.zeros((2, 2, 2))
+    with pytest.raises(ValueError, match="read-only"):
+        game.payoffs[0, 0, 0] = 1

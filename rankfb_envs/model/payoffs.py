@@ -1,0 +1,35 @@
+"""What a round needs of a game: each player's utilities, given how the others play."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rankfb_envs.compiled import Floats, State, virtual
+from rankfb_envs.model.ledger import Ledger
+
+
+class Player(State):
+    """A player's distribution, `ledger.played`, and the `utility` of each of its actions."""
+
+    ledger: Ledger
+    utility: Floats
+
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger, self.utility = ledger, np.zeros(len(ledger.played))
+
+
+class Payoffs(State):
+    """A game's rule, for one episode. A subclass overrides `pay`."""
+
+    players: tuple[Player, ...]
+
+    def __init__(self, players: Sequence[Player]) -> None:
+        self.players = tuple(players)
+
+    @virtual
+    def pay(self) -> None:
+        """Overwrite each player's `utility`, on [-1, 1], given the others' `ledger.played`."""
+
+    def joint_strategy(self) -> np.ndarray | None:
+        """The time average of the product of the players' distributions, if it is kept."""
+        return None
