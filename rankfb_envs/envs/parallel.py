@@ -126,7 +126,7 @@ class GameEnv(ParallelEnv):
 
     @max_cycles.setter
     def max_cycles(self, rounds: int) -> None:
-        rounds = whole("max_cycles", rounds, self._ledger.t + 1 if self.agents else 1)
+        rounds = whole("the horizon, max_cycles,", rounds, self._ledger.t + 1 if self.agents else 1)
         self._settings = {
             p: dataclasses.replace(s, horizon=rounds) for p, s in self.settings.items()
         }

@@ -13,8 +13,9 @@ from rankfb_envs.games.base import BaseGame
 from rankfb_envs.games.equilibrium import cce_gap
 from rankfb_envs.games.named import FIXED, NAMED, RANDOM
 from rankfb_envs.games.normal_form import Game
+from rankfb_envs.model.payoffs import Payoffs
 
-__all__ = ["NAMED", "BaseGame", "Game", "cce_gap", "resolve"]
+__all__ = ["NAMED", "BaseGame", "Game", "Payoffs", "cce_gap", "resolve"]
 
 
 def resolve(game: Any, n_players: int | None = None, n_actions: Any = None) -> BaseGame:

@@ -1,6 +1,6 @@
 """What every game has, whatever its rule."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,7 @@ class BaseGame:
         spans = [(-1, 1)] * len(shape) if bounds is None else bounds
         self.units = tuple(Units.spanning(low, high) for low, high in spans)
         given = list(map(range, self.shape)) if action_names is None else action_names
-        if not np.iterable(given) or len(given) != len(shape):
+        if not isinstance(given, Collection) or len(given) != len(shape):
             raise InputError(f"action_names must hold a list for each of {len(shape)} players")
         self.action_names = tuple(map(names_of, given, self.shape))
 
