@@ -24,7 +24,7 @@ def evidence_of(*rankings, point=POINT, tilt=0.0, parted=True):
     evidence.open(point)
     evidence.copies.together = -8.0 if parted else 0.0
     for ranking in rankings:
-        evidence.add(np.array(ranking))
+        evidence.observe(np.array(ranking))
     return evidence
 
 
@@ -51,18 +51,18 @@ def test_score_and_curvature_are_the_likelihoods_derivatives(ranking):
         for sign in (1, -1)
     )
     bend = (2 * log_likelihood(POINT, ranking) - above - below) / step**2
-    assert evidence.score == pytest.approx((above - below) / (2 * step), abs=1e-6)
+    assert evidence.slope == pytest.approx((above - below) / (2 * step), abs=1e-6)
     assert evidence.curvature == pytest.approx(bend, abs=1e-6)
 
 
 def test_repeats_alone_say_nothing():
     evidence = evidence_of((1, 1, 1, 1, 1))
-    assert np.r_[evidence.score, evidence.curvature] == pytest.approx(0, abs=1e-12)
+    assert np.r_[evidence.slope, evidence.curvature] == pytest.approx(0, abs=1e-12)
 
 
 def test_copies_count_as_one_at_first():
     evidence = evidence_of((2, 2, 2, 1), parted=False)
-    assert evidence.score == pytest.approx(evidence_of((2, 1)).score)
+    assert evidence.slope == pytest.approx(evidence_of((2, 1)).slope)
 
 
 @pytest.mark.parametrize(
@@ -97,13 +97,13 @@ def test_centred_is_the_posterior_of_measurements_with_an_unknown_level():
 def test_full_tilt_scores_equal_actions_by_borda_count():
     """An action's score is (those below it - those above it) / the length."""
     evidence = evidence_of((2, 0, 3, 1), point=np.zeros(4), tilt=1.0)
-    assert evidence.score == pytest.approx(np.array([1, -3, 3, -1]) / 4)
+    assert evidence.slope == pytest.approx(np.array([1, -3, 3, -1]) / 4)
 
 
 @pytest.mark.parametrize("tilt", [0.0, 0.4, 1.0])
 def test_the_score_has_mean_zero_at_the_truth(tilt):
     mean = sum(
-        np.exp(log_likelihood(POINT, ranking)) * evidence_of(ranking, tilt=tilt).score
+        np.exp(log_likelihood(POINT, ranking)) * evidence_of(ranking, tilt=tilt).slope
         for ranking in itertools.permutations((0, 1, 2, 2))
     )
     assert mean == pytest.approx(0, abs=1e-12)
@@ -120,7 +120,7 @@ def test_correct_is_kalmans_update_with_an_unknown_offset():
     evidence = evidence_of((2, 0, 3, 1), (0, 1, 2, 3))
     evidence.close()
     belief, mean, covariance = random_belief(0)
-    measured = evidence.point + evidence.score / evidence.precision
+    measured = evidence.point + evidence.slope / evidence.precision
     own = covariance[:, 1, 1] + 1 / evidence.precision
     innovation = np.linalg.solve(np.diag(own) + 1e7, measured - mean[:, 1])  # a vague offset
     with_r = covariance[:, :, 1]

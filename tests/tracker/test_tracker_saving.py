@@ -1,7 +1,9 @@
 """The tracker's save file."""
 
+import contextlib
 import itertools
 import json
+import multiprocessing
 import os
 import stat
 from pathlib import Path
@@ -87,7 +89,7 @@ def test_files_of_every_version_still_load(path, name):
         (None, "format", "other", "not a saved tracker"),
         (None, "version", 3, "needs a newer RankFB"),
         (None, "version", "1", "version must be a whole number"),
-        (None, "state", [], "has no state"),
+        (None, "state", [], "state must be a table"),
         ("setting", "n_actions", 10**9, "n_actions must be at most"),
         ("setting", "n_actions", 4, "must be a list of 4 numbers"),
         ("setting", "game", 1, "has an unknown 'game'"),
@@ -136,7 +138,7 @@ def test_a_failed_save_keeps_the_old_file(path, monkeypatch):
     with pytest.raises(InputError, match="No space left"):
         Tracker(Setting()).save(path)
     assert path.read_text() == "old"
-    assert list(path.parent.iterdir()) == [path]
+    assert [file for file in path.parent.iterdir() if file.suffix != ".lock"] == [path]
 
 
 def test_saving_keeps_permissions_and_links(path):
@@ -153,3 +155,40 @@ def test_a_bad_path_is_refused(tmp_path, name):
     (tmp_path / "folder.json").mkdir()
     with pytest.raises(InputError, match=r"ends in \.json|cannot be written"):
         Tracker(Setting()).save(tmp_path / name)
+
+
+def test_a_save_over_a_file_that_changed_is_refused(path):
+    first = Tracker(Setting(n_actions=3, k=2))
+    first.save(path)
+    second, third = Tracker.load(path), Tracker.load(path)
+    for _ in range(2):
+        second.observe([0, 1])
+        second.save(path)
+    for stale in (first, third):
+        with pytest.raises(InputError, match="has changed since"):
+            stale.save(path)
+    third.save(path.with_name("other.json"))
+    assert Tracker.load(path).t == 2
+
+
+def add_rankings(path, count):
+    while count:
+        agent = Tracker.load(path)
+        agent.observe([0, 1])
+        with contextlib.suppress(InputError):
+            agent.save(path)
+            count -= 1
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="spawned processes would compile again")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_processes_that_share_a_file_lose_no_ranking(path):
+    Tracker(Setting(n_actions=3, k=2)).save(path)
+    add_rankings(path, 1)
+    context = multiprocessing.get_context("fork")
+    workers = [context.Process(target=add_rankings, args=(path, 30)) for _ in range(3)]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+    assert Tracker.load(path).t == 91

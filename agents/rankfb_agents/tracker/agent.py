@@ -6,7 +6,7 @@ import numpy as np
 
 from rankfb_agents.base import SealedAgent
 from rankfb_agents.requirements import require_feedback
-from rankfb_agents.tracker import saving
+from rankfb_agents.tracker import files, saving
 from rankfb_agents.tracker.alone import Greedy, Thompson
 from rankfb_agents.tracker.averages import Averages
 from rankfb_agents.tracker.bank import Bank
@@ -63,6 +63,7 @@ class Tracker(SealedAgent):
         self.proposal = np.zeros(setting.k if setting.rank_all else 0, np.int64)
         self.averages = Averages(n_actions, prior / 2)
         self._unit = min(max(setting.tau, _LEAST_UNIT), _MOST_UNIT)
+        self._digests: files.Digests = {}
 
     @property
     def estimate(self) -> np.ndarray:
@@ -80,7 +81,10 @@ class Tracker(SealedAgent):
         return self.policy.shares.copy()
 
     def save(self, path: FilePath) -> None:
-        """Write everything to a `.json` file. A failure leaves any earlier file as it was."""
+        """Write everything to a `.json` file. A failure leaves any earlier file as it was.
+
+        Raises `InputError` if the file has changed since this agent loaded or saved it.
+        """
         saving.save(self, path)
 
     @classmethod
@@ -109,7 +113,7 @@ class Tracker(SealedAgent):
     def learn(self, observation: Ints) -> None:
         self.t += 1
         self.pending += 1
-        self.evidence.add(observation)
+        self.evidence.observe(observation)
         if self.bank.average:
             for action in self.proposal if self.awaiting and len(self.proposal) else observation:
                 self.averages.recent[action] += 1.0
@@ -117,7 +121,7 @@ class Tracker(SealedAgent):
             for _ in range(len(self._move.ids)):
                 self.rng.uniform()
         self.awaiting = False
-        upset = self.exact_averages and self.evidence.score[observation[0]] > _UPSET
+        upset = self.exact_averages and self.evidence.slope[observation[0]] > _UPSET
         if upset or self.pending >= min(1 + self.t // 16, LONGEST_BATCH):
             self._update()
 

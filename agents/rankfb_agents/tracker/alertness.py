@@ -35,7 +35,7 @@ class Alertness(State):
         odds = self.disappointment
         for action in range(len(shares)):
             drop = 0.7 * math.sqrt(belief.rr[action]) * shares[action]
-            odds -= drop * (evidence.score[action] + 0.5 * drop * evidence.curvature[action])
+            odds -= drop * (evidence.slope[action] + 0.5 * drop * evidence.curvature[action])
         self.disappointment = min(max(odds, -MOST_DISAPPOINTMENT), MOST_DISAPPOINTMENT)
 
     @inline

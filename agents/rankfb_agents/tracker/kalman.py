@@ -82,7 +82,7 @@ class Belief(State):
         total = _TINY
         for a in range(len(self.r)):
             gap, precision = self.r[a] - evidence.point[a], evidence.precision[a]
-            slope += evidence.score[a] * gap
+            slope += evidence.slope[a] * gap
             total += precision
             first += precision * gap
             second += precision * gap * gap
@@ -91,7 +91,7 @@ class Belief(State):
     @kernel
     def correct(self, evidence: Evidence) -> None:
         """Kalman's update on the measurements of r, at the likeliest value of their offset."""
-        score, precision, point = evidence.score, evidence.precision, evidence.point
+        score, precision, point = evidence.slope, evidence.precision, evidence.point
         pull, stiffness = 0.0, 1e-12
         for a in range(len(score)):
             shrink = 1.0 / (1.0 + precision[a] * self.rr[a])

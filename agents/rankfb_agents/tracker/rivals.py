@@ -95,7 +95,7 @@ class AmongRivals(Policy):
         for action in range(len(self.past)):
             share = self.shares[action]
             contested = self.k * share * (1.0 - share) + 1e-4 if self.bandit else 1.0
-            surprise = evidence.score[action] / (2 / 3 * contested * rounds)
+            surprise = evidence.slope[action] / (2 / 3 * contested * rounds)
             measured = evidence.point[action] + surprise
             self.past[action] += (measured - self.past[action]) * rounds / t
 

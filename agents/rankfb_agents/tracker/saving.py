@@ -4,16 +4,13 @@ Files of every version must keep loading. A change to what is stored needs a new
 step in `load` that converts the older ones.
 """
 
-import dataclasses
 import json
-import os
-import shutil
 from collections.abc import Callable, Collection
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from rankfb_agents.tracker import files
 from rankfb_agents.tracker.alertness import MOST_DISAPPOINTMENT
 from rankfb_agents.tracker.alone import MOST_SUSPICION, Thompson
 from rankfb_agents.tracker.copies import MOST_TOGETHER, PARTING
@@ -21,13 +18,14 @@ from rankfb_agents.tracker.evidence import LONGEST_BATCH
 from rankfb_agents.tracker.rivals import AmongRivals
 from rankfb_envs.checks import InputError, brief, flag, real, whole
 from rankfb_envs.readers import real_array
-from rankfb_envs.readers.files import FilePath, open_text, reading
+from rankfb_envs.readers.documents import read_json, typed
+from rankfb_envs.readers.files import FilePath, reading
 from rankfb_envs.setting import Setting
-from rankfb_envs.writing import atomically
 
 FORMAT, VERSION = "rankfb-tracker", 2
 
-_SETTING = [field.name for field in dataclasses.fields(Setting) if field.name != "game"]
+_SETTING = ["n_actions", "k", "tau", "horizon", "bandit", "feedback", "rank_all", "n_players"]
+_SETTING += ["player"]
 _STREAM = ("a", "b", "c", "counter")
 _LARGE = 1e18  # beyond any number that an agent reaches, and far from overflow
 
@@ -53,7 +51,7 @@ def _entries(agent: Any) -> dict[str, _Entry]:
         "awaiting": _Entry(agent, "awaiting"),
         "counts": _Entry(agent.averages, "counts", 0),
         "recent": _Entry(agent.averages, "recent", 0),
-        "score": _Entry(agent.evidence, "score"),
+        "score": _Entry(agent.evidence, "slope"),
         "curvature": _Entry(agent.evidence, "curvature"),
         "together": _Entry(agent.evidence.copies, "together", -MOST_TOGETHER, MOST_TOGETHER),
         "chances": _Entry(bank, "chances", 0, 1),
@@ -80,45 +78,31 @@ def save(agent: Any, path: FilePath) -> None:
     state = {name: getattr(entry.owner, entry.attribute) for name, entry in _entries(agent).items()}
     setting = {name: getattr(agent.setting, name) for name in _SETTING}
     document = {"format": FORMAT, "version": VERSION, "setting": setting, "state": state}
-    _write(path, json.dumps(document, default=np.ndarray.tolist, allow_nan=False) + "\n")
+    text = json.dumps(document, default=np.ndarray.tolist, allow_nan=False) + "\n"
+    files.write(path, text, agent._digests)
 
 
 def load(build: Callable[[Setting, int], Agent], path: FilePath) -> Agent:
     """Build an agent from the file at `path`, or refuse if any part of it is out of place."""
     with reading(path, [".json"]) as file:
-        document = _parse(file)
-        if not isinstance(document, dict) or document.get("format") != FORMAT:
+        digests, document = files.digests_of(file), read_json(file)
+        if document.get("format") != FORMAT:
             raise InputError("is not a saved tracker")
         if (version := whole("version", document.get("version"), 1)) > VERSION:
             raise InputError(f"has version {brief(version)}, which needs a newer RankFB")
-        setting, state = _section(document, "setting"), _section(document, "state")
+        setting, state = (typed(document.get(name), dict, name) for name in ("setting", "state"))
         if version == 1:
             _upgrade_version_1(setting, state)
         _check_keys("setting", setting, _SETTING)
         agent = build(Setting(**setting), 0)
         _restore(agent, state)
+    vars(agent).update(_digests=digests)
     return agent
 
 
 def _upgrade_version_1(setting: dict[str, Any], state: dict[str, Any]) -> None:
     setting["player"], state["disappointment"] = 0, 0.0
     state["together"] = -PARTING if flag("parted", state.pop("parted", None)) else 0.0
-
-
-def _parse(file: Path) -> Any:
-    with open_text(file) as stream:
-        text = stream.read()
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"is not valid JSON: {error}") from None
-
-
-def _section(document: dict[str, Any], name: str) -> dict[str, Any]:
-    section = document.get(name)
-    if not isinstance(section, dict):
-        raise InputError(f"has no {name}")
-    return section
 
 
 def _check_keys(name: str, section: dict[str, Any], keys: Collection[str]) -> None:
@@ -160,20 +144,3 @@ def _checked(name: str, value: Any, entry: _Entry) -> Any:
     if np.any(array.astype(blank.dtype) != array):
         raise InputError(f"{name} must hold whole numbers")
     return array.astype(blank.dtype)
-
-
-def _write(path: FilePath, text: str) -> None:
-    """Replace the file in one step, keeping its permissions and any link to it."""
-    name = os.fspath(path) if isinstance(path, str | os.PathLike) else None
-    if not isinstance(name, str) or "\0" in name or Path(name).suffix.lower() != ".json":
-        raise InputError(f"a tracker is saved to a path that ends in .json, not {brief(path)}")
-    file = Path(os.path.realpath(os.path.expanduser(name)))
-    try:
-        if file.exists() and not file.is_file():
-            raise InputError(f"{name!r} cannot be written (it is not a regular file)")
-        with atomically(file) as stream:
-            if file.exists():
-                shutil.copymode(file, stream.name)
-            stream.write(text)
-    except OSError as error:
-        raise InputError(f"{name!r} cannot be written ({error.strerror})") from None
