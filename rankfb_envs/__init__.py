@@ -7,7 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from rankfb_envs import registry
-from rankfb_envs.checks import InputError
+from rankfb_envs.checks import InputError, Unsupported
 from rankfb_envs.setting import Setting
 
 if TYPE_CHECKING:
@@ -15,7 +15,16 @@ if TYPE_CHECKING:
     from rankfb_envs.games import cce_gap
     from rankfb_envs.playing import GameResult, Result, play
 
-__all__ = ["CompiledAgent", "GameResult", "InputError", "Result", "Setting", "cce_gap", "play"]
+__all__ = [
+    "CompiledAgent",
+    "GameResult",
+    "InputError",
+    "Result",
+    "Setting",
+    "Unsupported",
+    "cce_gap",
+    "play",
+]
 
 _HOMES = {
     "CompiledAgent": "agent",

@@ -27,7 +27,7 @@ def register() -> None:
         gym.register(
             env_id,
             entry_point,
-            vector_entry_point=functools.partial(_make_vector, entry_point),
+            vector_entry_point=f"rankfb_envs.envs.vector:{env_id}",
             order_enforce=False,
             disable_env_checker=True,
         )
@@ -44,11 +44,6 @@ def env_class(env_id: str) -> Any:
 def make(env_id: str, /, **options: Any) -> Any:
     """Make any of our environments, importing only what it needs. A game is parallel."""
     return env_class(env_id)(**options)
-
-
-def _make_vector(entry_point: str, /, **options: Any) -> Any:
-    creator: Any = load_env_creator("rankfb_envs.envs.vector:NativeVectorEnv")
-    return creator(load_env_creator(entry_point), **options)
 
 
 def _make_aec(entry_point: str, /, **options: Any) -> Any:

@@ -1,16 +1,22 @@
 """What a learner may know."""
 
 import functools
+import pkgutil
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from gymnasium import spaces
 
 from rankfb_envs import limits
-from rankfb_envs.checks import InputError, choice, flag, real, whole
+from rankfb_envs.checks import choice, flag, real, whole
 
-RANKING_FEEDBACK = ("instant", "average")
+FEEDBACK = {
+    "instant": "rankfb_envs.feedback.rankings:Rankings",
+    "average": "rankfb_envs.feedback.rankings:AverageRankings",
+    "duel": "rankfb_envs.feedback.duels:Duels",
+    "signal": "rankfb_envs.feedback.signals:Signals",
+}
+"""Where each kind of feedback is defined. None is imported before a setting needs it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +30,7 @@ class Setting:
         horizon: The number of rounds, T.
         bandit: True if the learner proposes ids, and False if it plays a strategy.
         feedback: "instant" or "average" for rankings of those utilities; "duel" for a loss, tie
-            or win; "signal" for partial monitoring.
+            or win; "signal" for partial monitoring; or your own subclass of `Feedback`.
         rank_all: True if a ranking covers every action, whatever was proposed.
         n_players: The number of learners, this one included.
         player: This learner's index among them. Players given one seed still draw independently.
@@ -36,7 +42,7 @@ class Setting:
     tau: float = 1.0
     horizon: int = 10_000
     bandit: bool = True
-    feedback: str = "instant"
+    feedback: Any = "instant"
     rank_all: bool = False
     n_players: int = 1
     player: int = 0
@@ -48,29 +54,37 @@ class Setting:
         k = whole("k", self.k, 1, limits.MAX_K if bandit else None)
         checked = {
             "n_actions": n_actions,
-            "k": {"duel": 2, "signal": 1}.get(str(self.feedback), k if bandit else n_actions),
+            "k": self._kind_class.proposals or (k if bandit else n_actions),
             "tau": real("tau", self.tau, 0.0),
             "horizon": whole("horizon", self.horizon, 1, limits.MAX_HORIZON),
             "bandit": bandit,
-            "feedback": choice("feedback", self.feedback, (*RANKING_FEEDBACK, "duel", "signal")),
             "rank_all": flag("rank_all", self.rank_all),
             "n_players": whole("n_players", self.n_players, 1, limits.MAX_PLAYERS),
         }
         vars(self).update(checked)
         vars(self).update(player=whole("player", self.player, 0, self.n_players - 1))
-        if self.rank_all and not (bandit and self.feedback == "average"):
-            raise InputError("rank_all applies only to average utilities with bandit feedback")
-        if not bandit and not self.ranked:
-            raise InputError(f"{self.feedback} feedback needs bandit=True")
-        if not (
-            hasattr(self.game, "n_symbols") if self.feedback == "signal" else self.game is None
-        ):
-            raise InputError('game is a partial_monitoring.Game, given only for "signal" feedback')
+        self.kind  # noqa: B018 (it refuses a setting that it cannot serve)
+
+    @property
+    def _kind_class(self) -> Any:
+        if hasattr(self.feedback, "proposals"):
+            return self.feedback
+        return pkgutil.resolve_name(FEEDBACK[choice("feedback", self.feedback, FEEDBACK)])
+
+    @functools.cached_property
+    def kind(self) -> Any:
+        """The `Feedback` object, which holds all that is particular to this kind of feedback."""
+        return self._kind_class(self)
 
     @property
     def ranked(self) -> bool:
         """Whether observations are rankings."""
-        return self.feedback in RANKING_FEEDBACK
+        return self.kind.ranked
+
+    @property
+    def averaged(self) -> bool:
+        """Whether they rank average utilities, and not each round's own."""
+        return self.kind.averaged
 
     @property
     def ranks_everything(self) -> bool:
@@ -80,27 +94,17 @@ class Setting:
     @property
     def observation_length(self) -> int:
         """The integers in an observation."""
-        if not self.ranked:
-            return 1
-        return self.n_actions if self.ranks_everything else self.k
+        return self.kind.observation_length
 
     @property
     def n_symbols(self) -> int:
         """The values that each of them can take. This number itself means: no feedback yet."""
-        if self.ranked:
-            return self.n_actions
-        return 3 if self.feedback == "duel" else self.game.n_symbols
+        return self.kind.n_symbols
 
     @functools.cached_property
     def action_space(self) -> spaces.Space[Any]:
-        if not self.bandit:
-            return spaces.Box(-1.0, 1.0, (self.n_actions,), np.float32)
-        if self.feedback == "signal":
-            return spaces.Discrete(self.n_actions)
-        return spaces.MultiDiscrete(np.full(self.k, self.n_actions))
+        return self.kind.action_space()
 
     @functools.cached_property
     def observation_space(self) -> spaces.Space[Any]:
-        if not self.ranked:
-            return spaces.Discrete(self.n_symbols + 1)
-        return spaces.MultiDiscrete(np.full(self.observation_length, self.n_actions + 1))
+        return self.kind.observation_space()

@@ -11,7 +11,7 @@ LAYERS = [  # a part may import only from the layers before its own
     ["checks", "intervals", "limits", "text"],
     ["compiled", "plotting", "readers", "setting", "registry", "writing"],
     ["model"],
-    ["schedules", "games", "partial_monitoring"],
+    ["schedules", "games", "feedback", "partial_monitoring"],
     ["envs"],
     ["agent"],
     ["playing", "game_v0", "sb3"],

@@ -1,10 +1,13 @@
 """Telling a user that an agent does not apply, and which one does."""
 
 from rankfb_envs.checks import Unsupported
+from rankfb_envs.feedback.base import Feedback
+from rankfb_envs.feedback.duels import Duels
+from rankfb_envs.feedback.rankings import Rankings
+from rankfb_envs.feedback.signals import Signals
 from rankfb_envs.setting import Setting
 
-_SUGGESTIONS = {"instant": "tracker", "average": "tracker", "duel": "dts", "signal": "cbp"}
-_WORDS = {"duel": "duels", "signal": "partial monitoring signals"}
+_SUGGESTIONS = {Rankings: "tracker", Duels: "dts", Signals: "cbp"}
 
 
 def require(name: str, holds: bool, needs: str, instead: str) -> None:
@@ -13,8 +16,9 @@ def require(name: str, holds: bool, needs: str, instead: str) -> None:
         raise Unsupported(f"{name} needs {needs}; try {instead}")
 
 
-def require_feedback(name: str, setting: Setting, *kinds: str) -> None:
+def require_feedback(name: str, setting: Setting, *kinds: type[Feedback]) -> None:
     """Refuse to build the agent `name` unless the feedback is one of `kinds`."""
-    wanted = " or ".join(dict.fromkeys(_WORDS.get(kind, "rankings") for kind in kinds))
-    needs = f"{wanted}, but this setting gives {_WORDS.get(setting.feedback, 'rankings')}"
-    require(name, setting.feedback in kinds, needs, _SUGGESTIONS[setting.feedback])
+    wanted = " or ".join(kind.plural for kind in kinds)
+    needs = f"{wanted}, but this setting gives {setting.kind.plural}"
+    suited = (agent for kind, agent in _SUGGESTIONS.items() if isinstance(setting.kind, kind))
+    require(name, isinstance(setting.kind, kinds), needs, next(suited, "uniform"))

@@ -44,7 +44,7 @@ class Person:
         screen = console()
         screen.print(f"Actions: {self.menu}")
         screen.print(f"Each round, {self._request()}")
-        screen.print(_feedback_rule(self.setting))
+        screen.print(self.setting.kind.explain())
         if self.setting.game is not None:
             _show_game(self.setting.game, self.menu.labels)
         repeat = [f"{word} repeats this" for word in self.menu.help_words[:1]]
@@ -57,7 +57,7 @@ class Person:
         self.plays += shares
         if not self.setting.bandit:
             return shares
-        return actions[0] if self.setting.feedback == "signal" else actions
+        return np.reshape(actions, self.setting.action_space.shape or ())
 
     def observe(self, observation: Any) -> None:
         self.rounds += 1
@@ -102,20 +102,6 @@ class Person:
             return "type one action."
         example = " ".join(numbers[slot % len(numbers)] for slot in range(k))
         return f"type {k} actions (repeats are allowed), as in: {example}"
-
-
-def _feedback_rule(setting: Setting) -> str:
-    if setting.feedback == "signal":
-        return "A hidden outcome then sets your gain, and you see only a signal."
-    earning = "You earn the mean hidden utility of what you play"
-    if setting.feedback == "duel":
-        return f"{earning}, and see only whether the first arm lost, tied or won."
-    ranked = "all the actions" if setting.ranks_everything else "those actions"
-    basis = "this round's utility"
-    if setting.feedback == "average":
-        basis = "average utility " + ("when played" if setting.bandit else "so far")
-    noise = "with noise" if setting.tau else "without noise"
-    return f"{earning}, and see {ranked} ranked by {basis}, {noise}."
 
 
 def _show_game(game: Any, labels: Sequence[str]) -> None:

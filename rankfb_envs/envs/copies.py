@@ -8,7 +8,6 @@ import numpy as np
 from rankfb_envs import limits, schedules
 from rankfb_envs.checks import InputError, brief
 from rankfb_envs.envs.single import SingleEnv
-from rankfb_envs.model.signal_seat import SignalSeat
 
 _OBJECT_BYTES = 20_000  # a copy's Python objects, apart from the contents of its arrays
 _ROW_BYTES = 64  # for each number in an action or observation: its buffers and batched spaces
@@ -50,9 +49,8 @@ def _fixed_parts(env: SingleEnv, schedule: schedules.Schedule | None) -> list[An
     if schedule is not None:
         data = [value for value in vars(schedule).values() if isinstance(value, np.ndarray)]
         parts += [schedule, *data]
-    seat = env.episode.seat
-    if isinstance(seat, SignalSeat):
-        parts += [seat.codes, seat.source.gains, getattr(seat.source, "sequence", None)]
+    for state in (env.episode.seat, env.episode.process):
+        parts += [getattr(state, name, None) for name in state.constants]
     return parts
 
 

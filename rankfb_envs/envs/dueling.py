@@ -5,7 +5,6 @@ from typing import Any
 from rankfb_envs import schedules
 from rankfb_envs.checks import InputError, known_options, whole
 from rankfb_envs.envs.single import SingleEnv, sizes
-from rankfb_envs.model.duel_seat import DuelSeat
 from rankfb_envs.model.ledger import Units
 from rankfb_envs.schedules.outcomes import Bernoulli
 from rankfb_envs.setting import Setting
@@ -57,7 +56,7 @@ class Dueling(SingleEnv):
         floor = 0.0 if _holds_chances(schedule) else -1.0
         super().__init__(
             setting,
-            DuelSeat(setting, schedule.units, reveal, floor),
+            setting.kind.seat(schedule.units, reveal, floor=floor),
             schedule.process(setting.n_actions, setting.horizon),
             names=schedule.names,
             instance_seed=instance_seed,

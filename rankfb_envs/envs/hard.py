@@ -7,7 +7,6 @@ from rankfb_envs.checks import InputError, known_options, positive, whole
 from rankfb_envs.envs.single import SingleEnv
 from rankfb_envs.model.ledger import Units
 from rankfb_envs.model.process import Process
-from rankfb_envs.model.ranking_seat import RankingSeat
 from rankfb_envs.schedules import hard
 from rankfb_envs.setting import Setting
 
@@ -46,7 +45,7 @@ class HardEnv(SingleEnv, abc.ABC):
         wanted = 0 if instance is None else whole("instance", instance, 1, 2)
         super().__init__(
             setting,
-            RankingSeat(setting, Units(), reveal),
+            setting.kind.seat(Units(), reveal),
             self._process(setting, wanted),
             names=("a", "b"),
             instance_seed=instance_seed,

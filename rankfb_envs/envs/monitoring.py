@@ -9,9 +9,9 @@ from rankfb_envs import partial_monitoring, readers
 from rankfb_envs.checks import InputError, brief, choice, known_options
 from rankfb_envs.envs.single import SingleEnv
 from rankfb_envs.model.ledger import Units
-from rankfb_envs.model.signal_seat import Outcomes, SignalSeat
+from rankfb_envs.model.rows import Cycle, Rows
 from rankfb_envs.partial_monitoring import Game
-from rankfb_envs.schedules.outcomes import Law, Script
+from rankfb_envs.schedules.outcomes import Law
 from rankfb_envs.setting import Setting
 
 
@@ -62,14 +62,14 @@ class PartialMonitoring(SingleEnv):
             raise InputError(f"n_actions is {n_actions}, but the game has {game.n_actions}")
         units = Units.spanning(game.gain.min(), game.gain.max())
         gains = units.move_inward(game.gain.T.copy())
-        source: Outcomes
+        source: Rows
         if sequence is None:
             source = Law(gains, None if law is None else _law(law, game))
         else:
-            source = Script(gains, sequence)
+            source = Cycle(gains, sequence)
         super().__init__(
             setting,
-            SignalSeat(setting, units, reveal, source),
+            setting.kind.seat(units, reveal, source=source),
             source,
             names=game.actions,
             instance_seed=instance_seed,

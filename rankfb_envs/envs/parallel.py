@@ -14,8 +14,8 @@ from rankfb_envs import games
 from rankfb_envs.checks import InputError, brief, known_options, whole
 from rankfb_envs.envs import rendering
 from rankfb_envs.envs.buffer import InputBuffer
+from rankfb_envs.feedback.rankings import RankingSeat
 from rankfb_envs.model.game_episode import GameEpisode
-from rankfb_envs.model.ranking_seat import RankingSeat
 from rankfb_envs.model.stream import Purpose, bit_generator
 from rankfb_envs.setting import Setting
 

@@ -5,7 +5,6 @@ from typing import Any, ClassVar
 from rankfb_envs import schedules
 from rankfb_envs.checks import known_options
 from rankfb_envs.envs.single import SingleEnv, sizes
-from rankfb_envs.model.ranking_seat import RankingSeat
 from rankfb_envs.setting import Setting
 
 
@@ -54,7 +53,7 @@ class RankingEnv(SingleEnv):
         )
         super().__init__(
             setting,
-            RankingSeat(setting, schedule.units, reveal),
+            setting.kind.seat(schedule.units, reveal),
             schedule.process(setting.n_actions, setting.horizon),
             names=schedule.names,
             instance_seed=instance_seed,

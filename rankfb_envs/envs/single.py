@@ -3,11 +3,13 @@
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 from gymnasium.error import ResetNeeded
 
-from rankfb_envs.checks import InputError, whole
+from rankfb_envs.checks import InputError, brief, whole
 from rankfb_envs.envs import rendering
 from rankfb_envs.envs.buffer import InputBuffer
+from rankfb_envs.envs.options import FixedOptions, check_time_limit, time_limit_of_make
 from rankfb_envs.model.episode import Episode
 from rankfb_envs.model.process import Process
 from rankfb_envs.model.seat import Seat
@@ -15,7 +17,7 @@ from rankfb_envs.schedules import Schedule
 from rankfb_envs.setting import Setting
 
 
-class SingleEnv(gym.Env[Any, Any]):
+class SingleEnv(FixedOptions, gym.Env[Any, Any]):
     """One learner's seat against a process of utilities.
 
     Attributes:
@@ -36,18 +38,39 @@ class SingleEnv(gym.Env[Any, Any]):
         instance_seed: int | None,
         render_mode: str | None,
     ) -> None:
+        check_time_limit(time_limit_of_make(), setting.horizon)
         if instance_seed is not None:
             instance_seed = whole("instance_seed", instance_seed, 0)
         self.setting, self._names = setting, names
         self.action_space, self.observation_space = setting.action_space, setting.observation_space
-        self.render_mode = rendering.checked_mode(render_mode)
         self.episode = Episode(seat, process, instance_seed)
         self.runs_python = type(process).prepare is not Process.prepare
         self._buffer = InputBuffer("the action", seat.move, self.action_space.shape)
         self._ledger, self._ranked = seat.ledger, setting.ranked
-        self._informs = seat.reveal or render_mode == "human"
+        self.render_mode = render_mode
         self._screen = rendering.Screen()
-        self._started = False
+        self._started = self._seeded = False
+
+    @property
+    def render_mode(self) -> str | None:
+        return self._render_mode
+
+    @render_mode.setter
+    def render_mode(self, mode: str | None) -> None:
+        self._render_mode = rendering.checked_mode(mode)
+        self._informs = self.episode.seat.reveal or mode == "human"
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """Gymnasium's generator. Assigning one seeds the environment's streams from it."""
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        if not isinstance(generator, np.random.Generator):
+            raise InputError(f"np_random must be a NumPy Generator, not {brief(generator)}")
+        self.episode.seed(int(generator.integers(2**63)))
+        self._np_random, self._np_random_seed, self._seeded = generator, -1, True
 
     @property
     def action_names(self) -> tuple[str, ...]:
@@ -70,10 +93,10 @@ class SingleEnv(gym.Env[Any, Any]):
         if seed is not None:
             seed = whole("seed", seed, 0)
         super().reset(seed=seed)
-        if seed is not None or not self._started:
+        if seed is not None or not self._seeded:
             self.episode.seed(seed)
         self.episode.restart()
-        self._started = True
+        self._started = self._seeded = True
         if self.render_mode == "human":
             self.render()
         return self._observation(), {}

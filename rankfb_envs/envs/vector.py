@@ -1,5 +1,6 @@
 """Many copies of a single-learner environment under Gymnasium's vector interface."""
 
+import functools
 import numbers
 from collections.abc import Sequence
 from typing import Any
@@ -9,10 +10,11 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from rankfb_envs import limits
+from rankfb_envs import limits, registry
 from rankfb_envs.checks import InputError, brief, choice, whole
 from rankfb_envs.envs.buffer import InputBuffer
 from rankfb_envs.envs.copies import make_copies
+from rankfb_envs.envs.options import check_time_limit
 from rankfb_envs.envs.single import SingleEnv
 from rankfb_envs.model.batch import Batch
 
@@ -26,6 +28,7 @@ class NativeVectorEnv(VectorEnv[Any, Any, Any]):
         env_class: The environment to copy.
         num_envs: The number of copies.
         autoreset_mode: An `AutoresetMode`, or its value: "NextStep", "SameStep" or "Disabled".
+        max_episode_steps: Refused if it is less than the horizon.
         options: The environment's own.
 
     Attributes:
@@ -39,6 +42,7 @@ class NativeVectorEnv(VectorEnv[Any, Any, Any]):
         /,
         num_envs: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
         self.num_envs = whole("num_envs", num_envs, 1, limits.MAX_COPIES)
@@ -46,6 +50,7 @@ class NativeVectorEnv(VectorEnv[Any, Any, Any]):
         self.autoreset_mode = _MODES[choice("autoreset_mode", mode, _MODES)]
         self.envs = make_copies(env_class, self.num_envs, options)
         first = self.envs[0]
+        check_time_limit(max_episode_steps, first.setting.horizon)
         self.setting, self.render_mode = first.setting, first.render_mode
         self.metadata = first.metadata | {"autoreset_mode": self.autoreset_mode}
         self.single_action_space = first.action_space
@@ -63,6 +68,16 @@ class NativeVectorEnv(VectorEnv[Any, Any, Any]):
         regrets = np.empty(self.num_envs)
         self._batch.audit(regrets, np.empty((self.num_envs, 0)))
         return regrets
+
+    @property
+    def np_random_seed(self) -> Any:
+        """Each copy's seed."""
+        return self.get_attr("np_random_seed")
+
+    @property  # type: ignore[misc]
+    def np_random(self) -> Any:
+        """Each copy's generator."""
+        return self.get_attr("np_random")
 
     def reset(
         self,
@@ -115,6 +130,16 @@ class NativeVectorEnv(VectorEnv[Any, Any, Any]):
     def get_attr(self, name: str) -> tuple[Any, ...]:
         """Each copy's attribute `name`."""
         return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set each copy's attribute `name`: to one value, or to its own from a list or tuple."""
+        if not isinstance(values, list | tuple):
+            values = [values] * self.num_envs
+        if len(values) != self.num_envs:
+            raise InputError(f"{len(values)} values were given for {self.num_envs} copies")
+        for env, value in zip(self.envs, values, strict=True):
+            setattr(env, name, value)
+        self.render_mode = self.envs[0].render_mode
 
     def close_extras(self, **options: Any) -> None:
         for env in getattr(self, "envs", ()):  # older Gymnasium closes what failed to build
@@ -190,3 +215,10 @@ class NativeVectorEnv(VectorEnv[Any, Any, Any]):
     def _observations(self) -> np.ndarray:
         observations = self._batch.observations
         return observations.copy() if self._ranked else observations.flatten()
+
+
+def __getattr__(env_id: str) -> Any:
+    """Each id's vector entry point. A spec that names it as text can be written as JSON."""
+    if env_id not in registry.GYMNASIUM_IDS:
+        raise AttributeError(f"module {__name__!r} has no attribute {env_id!r}")
+    return functools.partial(NativeVectorEnv, registry.env_class(env_id))

@@ -17,6 +17,8 @@ class Episode(State):
     process: Process
     pinned: bool  # whether every episode replays the instance that `origin` draws
     origin: Stream
+    begun: bool  # whether the process stands at the round that is to be played
+    changed: bool  # whether that round has new utilities
 
     def __init__(self, seat: Seat, process: Process, instance_seed: int | None) -> None:
         given, wanted = len(process.utility), seat.move.n_actions
@@ -35,8 +37,15 @@ class Episode(State):
     def restart(self) -> None:
         if self.pinned:
             self.process.rng.copy_from(self.origin)
-        self.process.restart()
         self.seat.restart()
+        self.process.restart(self.seat.ledger)
+        self.begun = self.changed = True
+
+    @inline
+    def begin(self) -> None:
+        """Fix the next round's utilities, from earlier rounds alone, unless that is done."""
+        if not self.begun:
+            self.begun, self.changed = True, self.process.advance(self.seat.ledger)
 
     @inline
     def step(self) -> float:
@@ -44,7 +53,10 @@ class Episode(State):
         seat = self.seat
         if not seat.move.is_legal():
             return math.nan
-        self.process.next_round(seat.ledger)
+        self.begin()
+        if self.changed:
+            self.process.measure(seat.ledger)
+        self.begun = False
         seat.commit()
         seat.settle(self.process.utility)
         return seat.reward()
@@ -53,6 +65,7 @@ class Episode(State):
     def play(self, learner: Learner, rounds: int) -> bool:
         """Play `rounds` rounds, or until the learner is waiting. False on an illegal move."""
         for _ in range(rounds):
+            self.begin()
             learner.choose(self.seat.move)
             if math.isnan(self.step()):
                 return False

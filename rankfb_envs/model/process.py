@@ -1,12 +1,12 @@
 """The source of one learner's utilities."""
 
 import math
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from rankfb_envs.checks import InputError
-from rankfb_envs.compiled import Floats, State, inline, kernel, virtual
+from rankfb_envs.compiled import Floats, State, inline, virtual
 from rankfb_envs.model.ledger import Ledger
 from rankfb_envs.model.stream import Stream
 
@@ -18,6 +18,8 @@ class Process(State):
     previous: Floats
     variation: float
     rng: Stream  # the instance's stream
+    advances_first: bool
+    constants: ClassVar[tuple[str, ...]] = ()  # fields that no kernel writes, which copies share
 
     def __init__(self, n_actions: int) -> None:
         self.utility, self.previous = np.zeros(n_actions), np.zeros(n_actions)
@@ -39,23 +41,33 @@ class Process(State):
         """What the last `info` says of the instance."""
         return {"variation": ledger.scale * self.variation}
 
-    @kernel
-    def restart(self) -> None:
+    @inline
+    def restart(self, ledger: Ledger) -> None:
         self.variation = 0.0
         self.start()
+        if self.advances_first:
+            self.advance(ledger)
 
     @inline
-    def next_round(self, ledger: Ledger) -> None:
-        if ledger.t == 0 or self.advance(ledger):
-            squares = 0.0
-            for action in range(len(self.utility)):
-                squares += (self.utility[action] - self.previous[action]) ** 2
-                self.previous[action] = self.utility[action]
-            if not squares < math.inf:
-                raise InputError("the schedule's process gave a utility that is not finite")
-            self.variation += math.sqrt(squares) if ledger.t else 0.0
+    def measure(self, ledger: Ledger) -> None:
+        """Add the step from the last utilities to these, which must be finite."""
+        squares = 0.0
+        for action in range(len(self.utility)):
+            squares += (self.utility[action] - self.previous[action]) ** 2
+            self.previous[action] = self.utility[action]
+        if not squares < math.inf:
+            raise InputError("the schedule's process gave a utility that is not finite")
+        self.variation += math.sqrt(squares) if ledger.t else 0.0
 
     @inline
     def draw_uniform(self) -> None:
         """Draw each utility uniformly from [-1, 1]."""
         self.rng.fill_signed(self.utility)
+
+
+class Draws(Process):
+    """A process whose `start` draws the instance alone. `advance` gives u_1 as it does the rest."""
+
+    def __init__(self, n_actions: int) -> None:
+        super().__init__(n_actions)
+        self.advances_first = True

@@ -23,9 +23,7 @@ _GROUPS = 4
 def feature_space(setting: Setting) -> spaces.Box:
     """The space of a `Digest`'s features."""
     if not setting.ranked:
-        raise InputError(
-            f"features need rankings, but this setting's feedback is {setting.feedback}"
-        )
+        raise InputError(f"features need rankings, but this setting gives {setting.kind.plural}")
     return spaces.Box(-1.0, 1.0, (_GROUPS * setting.n_actions + 1,), np.float32)
 
 

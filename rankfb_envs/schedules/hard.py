@@ -7,7 +7,7 @@ import numpy as np
 
 from rankfb_envs.compiled import Floats, FloatTable, kernel
 from rankfb_envs.model.ledger import Ledger
-from rankfb_envs.model.process import Process
+from rankfb_envs.model.process import Draws, Process
 
 
 def _sig(x: float) -> float:
@@ -38,7 +38,7 @@ class _OneOfTwo(Process):
         return super().summary(ledger) | {"instance": self.instance}
 
 
-class Mixtures(_OneOfTwo):
+class Mixtures(_OneOfTwo, Draws):
     """Theorem 4.1: two mixtures whose rankings have one law, and whose best actions differ."""
 
     mixtures: FloatTable  # for each instance: the chance of the low value, low, high
@@ -53,17 +53,12 @@ class Mixtures(_OneOfTwo):
     @kernel
     def start(self) -> None:
         self.choose_instance()
-        self._draw()
 
     @kernel
     def advance(self, ledger: Ledger) -> bool:
-        self._draw()
-        return True
-
-    @kernel
-    def _draw(self) -> None:
         mixture = self.mixtures[self.instance - 1]
         self.utility[0] = mixture[1] if self.rng.uniform() < mixture[0] else mixture[2]
+        return True
 
 
 class Doubling(Process):

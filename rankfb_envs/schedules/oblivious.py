@@ -9,7 +9,7 @@ from rankfb_envs.checks import flag, real, whole
 from rankfb_envs.compiled import Floats, kernel
 from rankfb_envs.model.arithmetic import leader
 from rankfb_envs.model.ledger import Ledger
-from rankfb_envs.model.process import Process
+from rankfb_envs.model.process import Draws, Process
 from rankfb_envs.schedules.base import Schedule, step_length
 
 
@@ -43,7 +43,7 @@ class Noisy(Schedule):
         return _Noisy(n_actions, float(self.noise))
 
 
-class _Noisy(Process):
+class _Noisy(Draws):
     noise: float
     means: Floats
 
@@ -55,18 +55,13 @@ class _Noisy(Process):
     def start(self) -> None:
         for action in range(len(self.means)):
             self.means[action] = (1.0 - self.noise) * self.rng.signed()
-        self._draw()
 
     @kernel
     def advance(self, ledger: Ledger) -> bool:
-        self._draw()
-        return True
-
-    @kernel
-    def _draw(self) -> None:
         self.draw_uniform()
         for action in range(len(self.means)):
             self.utility[action] = self.means[action] + self.noise * self.utility[action]
+        return True
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,15 @@
-"""Where the second paper's outcomes come from: Bernoulli arms, a law or a sequence."""
+"""Where the second paper's outcomes come from: Bernoulli arms or a law."""
 
 from typing import Any
 
 import numpy as np
 
 from rankfb_envs.checks import InputError, brief
-from rankfb_envs.compiled import Floats, Ints, kernel
+from rankfb_envs.compiled import Floats, kernel
 from rankfb_envs.model.arithmetic import log
 from rankfb_envs.model.ledger import Ledger
-from rankfb_envs.model.process import Process
-from rankfb_envs.model.signal_seat import Outcomes
+from rankfb_envs.model.process import Draws, Process
+from rankfb_envs.model.rows import Lottery
 from rankfb_envs.readers import real_array
 from rankfb_envs.schedules.base import Schedule
 
@@ -27,7 +27,7 @@ class Bernoulli(Schedule):
         return _Bernoulli(self.means)
 
 
-class _Bernoulli(Process):
+class _Bernoulli(Draws):
     means: Floats
 
     def __init__(self, means: np.ndarray) -> None:
@@ -35,33 +35,23 @@ class _Bernoulli(Process):
         self.means = means
 
     @kernel
-    def start(self) -> None:
-        self._draw()
-
-    @kernel
     def advance(self, ledger: Ledger) -> bool:
-        self._draw()
-        return True
-
-    @kernel
-    def _draw(self) -> None:
         for arm in range(len(self.means)):
             self.utility[arm] = self.rng.uniform() < self.means[arm]
+        return True
 
     def summary(self, ledger: Ledger) -> dict[str, Any]:
         return super().summary(ledger) | _pseudo_regret(self.means, ledger)
 
 
-class Law(Outcomes):
+class Law(Lottery):
     """Independent outcomes. With no `law`, each instance draws one uniformly from the simplex."""
 
     drawn: bool
-    cumulative: Floats
 
     def __init__(self, gains: np.ndarray, law: np.ndarray | None) -> None:
-        super().__init__(gains)
+        super().__init__(gains, np.zeros(len(gains)) if law is None else np.cumsum(law))
         self.drawn = law is None
-        self.cumulative = np.zeros(len(gains)) if law is None else np.cumsum(law)
 
     @kernel
     def start(self) -> None:
@@ -69,35 +59,10 @@ class Law(Outcomes):
         for outcome in range(len(self.cumulative) if self.drawn else 0):
             total -= log(self.rng.uniform())
             self.cumulative[outcome] = total
-        self.load(self.rng.pick(self.cumulative))
-
-    @kernel
-    def advance(self, ledger: Ledger) -> bool:
-        self.load(self.rng.pick(self.cumulative))
-        return True
 
     def summary(self, ledger: Ledger) -> dict[str, Any]:
         law = np.diff(self.cumulative, prepend=0.0) / self.cumulative[-1]
-        return super().summary(ledger) | _pseudo_regret(law @ self.gains, ledger)
-
-
-class Script(Outcomes):
-    """A given `sequence` of outcomes, which starts again when it runs out."""
-
-    sequence: Ints
-
-    def __init__(self, gains: np.ndarray, sequence: np.ndarray) -> None:
-        super().__init__(gains)
-        self.sequence = sequence
-
-    @kernel
-    def start(self) -> None:
-        self.load(self.sequence[0])
-
-    @kernel
-    def advance(self, ledger: Ledger) -> bool:
-        self.load(self.sequence[ledger.t % len(self.sequence)])
-        return True
+        return super().summary(ledger) | _pseudo_regret(law @ self.table, ledger)
 
 
 def _pseudo_regret(means: np.ndarray, ledger: Ledger) -> dict[str, float]:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from rankfb_envs.checks import InputError, names_of
-from rankfb_envs.compiled import Floats, FloatTable, inline, kernel
-from rankfb_envs.model.ledger import Ledger, Units
+from rankfb_envs.model.ledger import Units
 from rankfb_envs.model.process import Process
+from rankfb_envs.model.rows import Cycle, Lottery
 from rankfb_envs.readers import real_array
 from rankfb_envs.schedules.base import Schedule
 
@@ -38,7 +38,7 @@ class Replay(_Recorded):
         self.horizon = len(self.table) if len(self.table) > 1 else None
 
     def process(self, n_actions: int, horizon: int) -> Process:
-        return _Replay(self.table)
+        return Cycle(self.table)
 
 
 class Voters(_Recorded):
@@ -55,46 +55,4 @@ class Voters(_Recorded):
         self.cumulative = np.cumsum(weights / weights.max())
 
     def process(self, n_actions: int, horizon: int) -> Process:
-        return _Voters(self.table, self.cumulative)
-
-
-class _Rows(Process):
-    table: FloatTable
-
-    def __init__(self, table: np.ndarray) -> None:
-        super().__init__(table.shape[1])
-        self.table = np.require(table, requirements="W")
-
-    @inline
-    def load(self, row: int) -> None:
-        for action in range(len(self.utility)):
-            self.utility[action] = self.table[row, action]
-
-
-class _Replay(_Rows):
-    @kernel
-    def start(self) -> None:
-        self.load(0)
-
-    @kernel
-    def advance(self, ledger: Ledger) -> bool:
-        if len(self.table) > 1:
-            self.load(ledger.t % len(self.table))
-        return len(self.table) > 1
-
-
-class _Voters(_Rows):
-    cumulative: Floats
-
-    def __init__(self, table: np.ndarray, cumulative: np.ndarray) -> None:
-        super().__init__(table)
-        self.cumulative = np.require(cumulative, requirements="W")
-
-    @kernel
-    def start(self) -> None:
-        self.load(self.rng.pick(self.cumulative))
-
-    @kernel
-    def advance(self, ledger: Ledger) -> bool:
-        self.load(self.rng.pick(self.cumulative))
-        return True
+        return Lottery(self.table, self.cumulative)

@@ -92,7 +92,7 @@ def test_a_wrapper_or_an_override_is_never_skipped():
 
 
 def test_a_time_limit_ends_the_curve():
-    env = gym.make("RankFB-InstBandit-v0", max_episode_steps=37)
+    env = gym.wrappers.TimeLimit(gym.make("RankFB-InstBandit-v0"), 37)
     assert play(env, paper(env)).rounds[-1] == 37
 
 
@@ -138,7 +138,7 @@ def test_progress_can_stop_an_endless_run():
 
 
 def test_a_wrapper_does_not_hide_an_agent_that_does_not_fit():
-    env = gym.make("RankFB-InstBandit-v0", max_episode_steps=5)
+    env = gym.wrappers.TimeLimit(gym.make("RankFB-InstBandit-v0"), 5)
     with pytest.raises(InputError, match="built for"):
         play(env, rankfb_agents.make("uniform", Setting(n_actions=3), 0))
 

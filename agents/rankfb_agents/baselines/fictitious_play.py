@@ -18,7 +18,7 @@ class FictitiousPlay(SealedAgent):
 
     def __init__(self, setting: Setting, seed: int | None = None) -> None:
         super().__init__(setting, seed)
-        applies = setting.feedback == "average" and not setting.bandit
+        applies = setting.averaged and not setting.bandit
         needs = "every action ranked by its average utility, as in AvgFull and GameAvgFull"
         require("fictitious-play", applies, needs, "tracker" if setting.ranked else "uniform")
         self.top = self.rng.below(setting.n_actions)

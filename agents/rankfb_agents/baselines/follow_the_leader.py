@@ -5,8 +5,9 @@ import numpy as np
 from rankfb_agents.base import SealedAgent
 from rankfb_agents.requirements import require_feedback
 from rankfb_envs.compiled import Floats, Ints, kernel
+from rankfb_envs.feedback.rankings import Rankings
 from rankfb_envs.model.move import Move
-from rankfb_envs.setting import RANKING_FEEDBACK, Setting
+from rankfb_envs.setting import Setting
 
 
 class FollowTheLeader(SealedAgent):
@@ -25,7 +26,7 @@ class FollowTheLeader(SealedAgent):
 
     def __init__(self, setting: Setting, seed: int | None = None) -> None:
         super().__init__(setting, seed)
-        require_feedback("follow-the-leader", setting, *RANKING_FEEDBACK)
+        require_feedback("follow-the-leader", setting, Rankings)
         self.places, self.appearances, self.latest = (np.zeros(setting.n_actions) for _ in range(3))
 
     @kernel

@@ -5,7 +5,7 @@ from rankfb_agents.requirements import require, require_feedback
 from rankfb_envs import limits
 from rankfb_envs.checks import InputError
 from rankfb_envs.compiled import Ints, kernel, virtual
-from rankfb_envs.model.duel_seat import TIE
+from rankfb_envs.feedback.duels import TIE, Duels
 from rankfb_envs.model.move import Move
 from rankfb_envs.setting import Setting
 
@@ -20,7 +20,7 @@ class DuelingAgent(SealedAgent):
 
     def __init__(self, name: str, setting: Setting, seed: int | None) -> None:
         super().__init__(setting, seed)
-        require_feedback(name, setting, "duel")
+        require_feedback(name, setting, Duels)
         require(name, setting.n_actions > 1, "two arms or more", "uniform")
         self.t = 1
 

@@ -7,6 +7,8 @@ from rankfb_agents.requirements import require, require_feedback
 from rankfb_envs import limits
 from rankfb_envs.checks import InputError
 from rankfb_envs.compiled import Ints, IntTable, kernel, virtual
+from rankfb_envs.feedback.duels import Duels
+from rankfb_envs.feedback.signals import Signals
 from rankfb_envs.model.move import Move
 from rankfb_envs.partial_monitoring import Geometry, classify, geometry
 from rankfb_envs.partial_monitoring.duels import duel_geometry
@@ -31,10 +33,10 @@ class MonitoringAgent(SealedAgent):
 
     def __init__(self, name: str, setting: Setting, seed: int | None) -> None:
         super().__init__(setting, seed)
-        require_feedback(name, setting, "signal", "duel")
+        require_feedback(name, setting, Signals, Duels)
         self.name, self.t = name, 1
         self.geometry: Geometry
-        if setting.feedback == "duel":
+        if isinstance(setting.kind, Duels):
             most = limits.MAX_MONITORED_ARMS
             needs = f"2 to {most} arms, since each pair is an action"
             require(name, 2 <= setting.n_actions <= most, needs, "rex3")

@@ -10,6 +10,7 @@ from rankfb_agents.monitoring.base import MonitoringAgent
 from rankfb_agents.monitoring.point_local import Atlas
 from rankfb_agents.requirements import require
 from rankfb_envs.compiled import Floats, FloatTable, IntTable, kernel
+from rankfb_envs.feedback.duels import Duels
 from rankfb_envs.setting import Setting
 
 _NONE = -1
@@ -45,7 +46,7 @@ class GlobalExp3(MonitoringAgent):
             return
         self.require_easy("feedexp3")
         flaw = self.flaw("degenerate")
-        instead = "rex3" if setting.feedback == "duel" else "neighborhood-watch"
+        instead = "rex3" if isinstance(setting.kind, Duels) else "neighborhood-watch"
         require(self.name, not flaw, f"no degenerate or duplicate action, but {flaw}", instead)
         self.atlas = Atlas(self.geometry, self.rescaled(self.geometry.loss))
         self.halves = self._pairwise_observers()

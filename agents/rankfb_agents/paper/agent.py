@@ -13,9 +13,10 @@ from rankfb_agents.requirements import require_feedback
 from rankfb_envs.checks import InputError, brief, choice, positive, real, whole
 from rankfb_envs.compiled import Floats, Ints, kernel
 from rankfb_envs.compiled.lanes import padded
+from rankfb_envs.feedback.rankings import Rankings
 from rankfb_envs.model.move import Move
 from rankfb_envs.readers import real_array
-from rankfb_envs.setting import RANKING_FEEDBACK, Setting
+from rankfb_envs.setting import Setting
 
 
 class Paper(SealedAgent):
@@ -72,8 +73,8 @@ class Paper(SealedAgent):
         parameters: str | Parameters = "practical",
     ) -> None:
         super().__init__(setting, seed)
-        require_feedback("paper", setting, *RANKING_FEEDBACK)
-        self.average, self.bandit = setting.feedback == "average", setting.bandit
+        require_feedback("paper", setting, Rankings)
+        self.average, self.bandit = setting.averaged, setting.bandit
         self.rank_all, n_actions = setting.rank_all, setting.n_actions
         base = _base_parameters(setting, parameters)
         self.parameters = Parameters(

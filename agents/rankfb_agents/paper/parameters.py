@@ -109,9 +109,9 @@ def theorem_parameters(
     log_delta = math.log(positive("delta", delta, 1.0))
     confidence = math.log(2 * t) - log_delta
     gamma, block, eta = 0.0, float(t), t**-0.5
-    if setting.feedback == "instant" and not setting.bandit:
+    if not setting.averaged and not setting.bandit:
         window = (t / p) ** (2 / 3) * confidence ** (1 / 3)
-    elif setting.feedback == "instant":
+    elif not setting.averaged:
         window, gamma = 32 * (a / k) ** 4 * (t / p) ** (4 / 5) * confidence, (p / t) ** (1 / 5)
     elif not setting.bandit:
         window, eta = 2 * t ** (2 / 3) * confidence, t ** (-5 / 6)

@@ -14,9 +14,10 @@ from rankfb_agents.tracker.evidence import LONGEST_BATCH, Evidence
 from rankfb_agents.tracker.policy import Policy
 from rankfb_agents.tracker.rivals import AmongRivals
 from rankfb_envs.compiled import Ints, kernel
+from rankfb_envs.feedback.rankings import Rankings
 from rankfb_envs.model.move import Move
 from rankfb_envs.readers.files import FilePath
-from rankfb_envs.setting import RANKING_FEEDBACK, Setting
+from rankfb_envs.setting import Setting
 
 _UPSET = 1.5  # the winner's score that ends a batch early: about two unexpected wins
 _SPREAD = 0.5  # the prior standard deviation of a utility
@@ -48,7 +49,7 @@ class Tracker(SealedAgent):
 
     def __init__(self, setting: Setting, seed: int | None = None) -> None:
         super().__init__(setting, seed)
-        require_feedback("tracker", setting, *RANKING_FEEDBACK)
+        require_feedback("tracker", setting, Rankings)
         n_actions = setting.n_actions
         temperature = min(max(setting.tau, _COLDEST), _HOTTEST)
         tilt = max(1 - setting.tau / _COLDEST, 0.0)  # noise seen at tau = 0 is not Plackett-Luce
@@ -58,7 +59,7 @@ class Tracker(SealedAgent):
         alone = Thompson if setting.bandit else Greedy
         self.policy = (alone if setting.n_players == 1 else AmongRivals)(setting, temperature)
         prior = (_SPREAD / temperature) ** 2
-        self.bank = Bank(n_actions, prior, setting.feedback == "average", self.policy.alertness)
+        self.bank = Bank(n_actions, prior, setting.averaged, self.policy.alertness)
         self.exact_averages = self.bank.average and tilt > 0
         self.proposal = np.zeros(setting.k if setting.rank_all else 0, np.int64)
         self.averages = Averages(n_actions, prior / 2)

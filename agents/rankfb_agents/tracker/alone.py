@@ -28,7 +28,7 @@ class Greedy(Policy):
 
     def __init__(self, setting: Setting, temperature: float) -> None:
         super().__init__(setting, temperature, Alertness(calm=0.01, wary=30.0))
-        self.spread = 0.09 if setting.feedback == "average" else 0.0
+        self.spread = 0.09 if setting.averaged else 0.0
 
     @kernel
     def revise(self, bank: Bank, evidence: Evidence, rounds: int, t: int) -> None:
@@ -50,7 +50,7 @@ class Thompson(Policy):
     suspicion: Floats  # Page's CUSUM statistic for "this action has caught up"
 
     def __init__(self, setting: Setting, temperature: float) -> None:
-        vigilance = (2.0 if setting.feedback == "average" else 1.0) / setting.n_actions
+        vigilance = (2.0 if setting.averaged else 1.0) / setting.n_actions
         super().__init__(setting, temperature, Alertness(calm=0.02 * vigilance, wary=10.0))
         self.trickle = 0.1 * vigilance / setting.k
         self.suspicion = np.zeros(setting.n_actions)

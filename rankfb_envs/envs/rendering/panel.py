@@ -88,12 +88,6 @@ def describe_feedback(
     setting: Setting, labels: Sequence[str], observation: np.ndarray, places: int | None = None
 ) -> str:
     """An observation in words. A ranking is given in full, or cut to its first `places`."""
-    first = int(observation[0])
-    if first == setting.n_symbols:
+    if observation[0] == setting.n_symbols:
         return "no feedback yet"
-    if setting.feedback == "duel":
-        return f"duel: the first arm {('lost', 'tied', 'won')[first]}"
-    if setting.feedback == "signal":
-        return f"signal: {printable(str(setting.game.symbols[first]))}"
-    shown = [labels[action] for action in observation[:places]]
-    return "ranking: " + " > ".join(shown + ["..."] * (len(shown) < len(observation)))
+    return setting.kind.describe(observation, labels, places)

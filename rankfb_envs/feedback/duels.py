@@ -1,6 +1,11 @@
 """Dueling feedback."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from rankfb_envs.compiled import Floats, inline, kernel
+from rankfb_envs.feedback.base import Feedback
 from rankfb_envs.model.ledger import Units
 from rankfb_envs.model.seat import Seat
 from rankfb_envs.setting import Setting
@@ -31,3 +36,15 @@ class DuelSeat(Seat):
     @inline
     def _scores(self, gain: float) -> int:
         return int(self.noise.uniform() * (1.0 - self.floor) < gain - self.floor)
+
+
+class Duels(Feedback):
+    """Whether the first of two arms lost, tied or won."""
+
+    plural, sampler, proposals, n_symbols = "duels", DuelSeat, 2, 3
+
+    def explain(self) -> str:
+        return f"{self.earning}, and see only whether the first arm lost, tied or won."
+
+    def describe(self, observation: np.ndarray, labels: Sequence[str], most: int | None) -> str:
+        return f"duel: the first arm {('lost', 'tied', 'won')[observation[0]]}"

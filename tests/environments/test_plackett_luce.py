@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from rankfb_envs.model.plackett_luce import Ranker
-from rankfb_envs.model.sorting import Sorter
+from rankfb_envs.feedback.plackett_luce import Ranker
+from rankfb_envs.feedback.sorting import Sorter
 from rankfb_envs.model.stream import Purpose, Stream
 
 

@@ -1,11 +1,16 @@
 """The paper's four kinds of ranking feedback."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
+from gymnasium import spaces
 
 from rankfb_envs.compiled import Floats, Ints, kernel
+from rankfb_envs.feedback.base import Feedback
+from rankfb_envs.feedback.plackett_luce import Ranker
 from rankfb_envs.model.arithmetic import accumulate
 from rankfb_envs.model.ledger import Units
-from rankfb_envs.model.plackett_luce import Ranker
 from rankfb_envs.model.seat import Seat
 from rankfb_envs.setting import Setting
 
@@ -23,7 +28,7 @@ class RankingSeat(Seat):
 
     def __init__(self, setting: Setting, units: Units, reveal: bool) -> None:
         super().__init__(setting, units, reveal)
-        self.average = setting.feedback == "average"
+        self.average = setting.averaged
         self.ranker = Ranker(setting.observation_length, setting.tau, self.noise)
         self.everything = np.arange(setting.n_actions if setting.ranks_everything else 0)
         remembered = setting.n_actions if self.average else 0
@@ -50,3 +55,35 @@ class RankingSeat(Seat):
                 self.means[action] = self.ledger.totals[action] * inverse
         items = self.everything if len(self.everything) else proposal
         self.ranker.rank(self.means if self.average else utility, items, self.observation)
+
+
+class Rankings(Feedback):
+    """The proposal, or every action, ranked by this round's utilities."""
+
+    plural, sampler, ranked = "rankings", RankingSeat, True
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self.n_symbols = setting.n_actions
+        self.observation_length = setting.n_actions if setting.ranks_everything else setting.k
+
+    def observation_space(self) -> spaces.Space[Any]:
+        return spaces.MultiDiscrete(np.full(self.observation_length, self.n_symbols + 1))
+
+    def explain(self) -> str:
+        setting, basis = self.setting, "this round's utility"
+        if self.averaged:
+            basis = "average utility " + ("when played" if setting.bandit else "so far")
+        ranked = "all the actions" if setting.ranks_everything else "those actions"
+        noise = "with noise" if setting.tau else "without noise"
+        return f"{self.earning}, and see {ranked} ranked by {basis}, {noise}."
+
+    def describe(self, observation: np.ndarray, labels: Sequence[str], most: int | None) -> str:
+        shown = [labels[action] for action in observation[:most]]
+        return "ranking: " + " > ".join(shown + ["..."] * (len(shown) < len(observation)))
+
+
+class AverageRankings(Rankings):
+    """The same, ranked by average utilities."""
+
+    averaged = True
