@@ -6,7 +6,10 @@ python docs/generate.py
 import ast
 import inspect
 import re
+import runpy
 from pathlib import Path
+
+import nbformat
 
 from rankfb_envs import limits, registry
 
@@ -103,11 +106,19 @@ def limits_page():
     return ["# Size limits", limits.__doc__, table(header, limit_rows())]
 
 
+def student_notebooks():
+    build = runpy.run_path(str(DOCS / "labs/build.py"))
+    for source in build["SOURCES"]:
+        text = nbformat.writes(build["notebook"](source, solutions=False)) + "\n"
+        yield DOCS / f"labs/{source.stem}.ipynb", text
+
+
 def pages():
-    """Each generated page's path and text."""
+    """Each generated file's path and text."""
     parts = {f"environments/{env_id}.md": environment_page(env_id) for env_id in registry.IDS}
     parts |= {"environments/index.md": index_page(), "size-limits.md": limits_page()}
-    return {DOCS / name: "\n\n".join([*own, MARK]) + "\n" for name, own in parts.items()}
+    texts = {DOCS / name: "\n\n".join([*own, MARK]) + "\n" for name, own in parts.items()}
+    return texts | dict(student_notebooks())
 
 
 if __name__ == "__main__":

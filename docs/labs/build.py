@@ -1,6 +1,5 @@
 """Build the labs' notebooks from `sources/`. It needs jupytext.
 
-    python build.py                     # refresh the student notebooks beside this file
     python build.py DIR                 # a handout: the student notebooks and their checks
     python build.py DIR --solutions     # the same, with the answers
 
@@ -46,19 +45,16 @@ def notebook(source: Path, *, solutions: bool) -> Any:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Build the labs' notebooks.")
-    parser.add_argument("folder", nargs="?", type=Path, help="a new folder for a handout")
+    parser.add_argument("folder", type=Path, help="a new folder for a handout")
     parser.add_argument("--solutions", action="store_true", help="include the answers")
     arguments = parser.parse_args()
     folder = arguments.folder
-    if folder is None and arguments.solutions:
-        parser.error("--solutions needs a folder, so that the student notebooks stay blank")
-    if folder is not None:
-        if folder.exists():
-            parser.error(f"{folder} already exists, and may hold someone's work: name a new folder")
-        ignored = shutil.ignore_patterns("__pycache__")
-        shutil.copytree(HERE / "checks", folder / "checks", ignore=ignored)
+    if folder.exists():
+        parser.error(f"{folder} already exists, and may hold someone's work: name a new folder")
+    ignored = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(HERE / "checks", folder / "checks", ignore=ignored)
     for source in SOURCES:
-        target = (folder or HERE) / f"{source.stem}.ipynb"
+        target = folder / f"{source.stem}.ipynb"
         nbformat.write(notebook(source, solutions=arguments.solutions), target)
         print(target)
 
