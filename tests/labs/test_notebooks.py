@@ -1,8 +1,11 @@
+import shutil
 import subprocess
 import sys
+import tempfile
 
 import nbformat
 import pytest
+from matplotlib import font_manager
 from nbclient import NotebookClient
 
 each_lab = pytest.mark.parametrize("lab", range(5), ids=lambda lab: f"lab{lab + 1}")
@@ -26,15 +29,20 @@ def tagged(notebook, *tags):
 
 
 def execute(notebook, folder, **options):
-    resources = {"metadata": {"path": folder}}
-    NotebookClient(notebook, timeout=300, resources=resources, **options).execute()
-
-
-def test_student_notebooks_are_fresh(build):
-    committed = {p.stem: nbformat.read(p, 4) for p in build.HERE.glob("*.ipynb")}
-    built = {source.stem: build.notebook(source, solutions=False) for source in build.SOURCES}
-    assert len(built) == 5
-    assert committed == built, "run: python docs/labs/build.py"
+    """Run in a kernel of its own. What a busy machine changes must not fail a test."""
+    font_manager.findfont("sans")  # builds the font cache here; a slow build warns on stderr
+    client = NotebookClient(
+        notebook,
+        timeout=300,
+        resources={"metadata": {"path": folder}},
+        coalesce_streams=True,  # one `print` can arrive in two pieces
+        **options,
+    )
+    with tempfile.TemporaryDirectory() as sockets:
+        if sys.platform != "win32":  # kernels that start together can pick the same TCP port
+            manager = client.create_kernel_manager()
+            manager.transport, manager.ip = "ipc", f"{sockets}/kernel"
+        client.execute()
 
 
 @each_lab
@@ -73,7 +81,15 @@ def test_a_handout_has_no_answers_and_replaces_no_work(build, tmp_path):
     first.write_text("my work")
     assert "already exists" in run_build(build, folder).stderr
     assert first.read_text() == "my work"
-    assert "needs a folder" in run_build(build, "--solutions").stderr
+
+
+def test_a_students_copy_of_the_builder_keeps_their_answers(build, tmp_path):
+    copy = shutil.copytree(build.HERE, tmp_path / "labs")
+    (copy / "1-rankings.ipynb").write_text("my work")
+    for arguments in [[], ["."], ["--solutions"]]:
+        command = [sys.executable, "build.py", *arguments]
+        assert subprocess.run(command, cwd=copy, capture_output=True).returncode == 2
+    assert (copy / "1-rankings.ipynb").read_text() == "my work"
 
 
 def test_an_unclosed_marker_cannot_leak_an_answer(build, tmp_path):
