@@ -25,7 +25,7 @@ plugins:
           options:
             heading_level: 3
             show_root_heading: true
-            show_root_full_path: false
+            show_root_full_path: true
             show_source: false
             show_bases: false
             merge_init_into_class: true
