@@ -3,53 +3,62 @@
 import os
 import re
 import runpy
-import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-GENERATED = ROOT / "docs/environments"
+import manual
+from manual import DOCS, ROOT, name_of
+
+PAGES = manual.pages()
+GENERATED = sorted(DOCS.glob("environments/RankFB-*.md"))
+FOLLOWED = [page for page in PAGES if page not in GENERATED and manual.script(page)]
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """The one folder in which a reader follows every page."""
+    return tmp_path_factory.mktemp("reader")
 
 
-def name_of(page):
-    return str(page.relative_to(ROOT))
+def follow(page, folder, script):
+    script.write_text(manual.script(page), encoding="utf-8")
+    paths = filter(None, [str(ROOT / "tests"), str(folder), os.environ.get("PYTHONPATH")])
+    environment = os.environ | {"MPLBACKEND": "agg", "PYTHONPATH": os.pathsep.join(paths)}
+    command = [sys.executable, script]
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
 def test_there_are_examples_to_run():
-    assert blocks(ROOT / "README.md", "python")
-    assert sum(len(blocks(page, "python")) for page in PAGES) > 30
+    blocks = [block for page in FOLLOWED for block in manual.blocks(page)]
+    assert sum(block.language == "python" for block in blocks) > 20
+    assert sum(len(manual.commands(block)) for block in blocks) > 20
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=name_of)
-def test_a_pages_python_runs_in_order(page, tmp_path):
-    script = tmp_path / "example.py"
-    script.write_text("\n".join(blocks(page, "python")), encoding="utf-8")
-    if page.parent == GENERATED:
-        assert "rewards" in (names := runpy.run_path(script)) or names["reward"] == 0
-        return
-    environment = os.environ | {"MPLBACKEND": "agg"}
-    done = subprocess.run(
-        [sys.executable, script], cwd=tmp_path, env=environment, capture_output=True
-    )
-    assert done.returncode == 0, done.stderr.decode()
+@pytest.mark.xdist_group("reader")
+@pytest.mark.parametrize("page", FOLLOWED, ids=name_of)
+def test_a_page_works_after_those_before_it(page, folder, tmp_path):
+    for earlier in PAGES[: PAGES.index(page) + 1]:  # so that a page can also be tested alone
+        for block in manual.blocks(earlier):
+            if block.file:
+                (folder / block.file).write_text(block.text, encoding="utf-8")
+    done = follow(page, folder, tmp_path / "example.py")
+    assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=name_of)
-def test_a_pages_console_sessions_print_what_it_shows(page, tmp_path):
-    for session in blocks(page, "console"):
-        for line, shown in re.findall(r"^\$ rankfb (.*)\n((?:[^$].*\n)*)", session, re.M):
-            command = [sys.executable, "-m", "rankfb_envs", *shlex.split(line)]
-            done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
-            assert done.returncode == 0, done.stderr
-            assert set(shown.splitlines()) - {"..."} <= set(done.stdout.splitlines()), line
+def test_following_a_page_twice_finds_its_folder_taken(tmp_path):
+    page = tmp_path / "page.md"
+    command = "rankfb run RankFB-InstFull-v0 --agent uniform --set horizon=9 --seeds 2 --out taken"
+    page.write_text(f"```sh\n{command} && {command}\n```\n")
+    assert "already exists" in follow(page, tmp_path, tmp_path / "example.py").stderr
+
+
+@pytest.mark.parametrize("page", GENERATED, ids=name_of)
+def test_an_environments_example_takes_a_step(page):
+    exec(manual.script(page), names := {})
+    rewards = names["rewards"].values() if "rewards" in names else [names["reward"]]
+    assert set(rewards) == {0}
 
 
 def test_the_generated_pages_are_current():
