@@ -30,7 +30,8 @@ def check_agent(agent: Any) -> None:
 
 def is_compiled(agent: Any) -> bool:
     """Whether calling the agent does nothing but run its kernels."""
-    return keeps_methods(agent, CompiledAgent, "act", "observe")
+    bases = (base for base in type(agent).__mro__ if vars(base).get("bypassable"))
+    return keeps_methods(agent, next(bases, CompiledAgent), "act", "observe")
 
 
 def check_fit(agent: Any, setting: Setting) -> None:

@@ -107,7 +107,7 @@ def test_versatile_db_follows_its_definition():
 
 def upper_bounds(wins, t):
     counts = np.maximum(wins + wins.T, 1)
-    upper = np.where(wins + wins.T > 0, wins / counts + np.sqrt(0.51 * math.log(t) / counts), 1.0)
+    upper = np.where(wins + wins.T > 0, wins / counts + np.sqrt(0.51 * math.log(t) / counts), 2.0)
     np.fill_diagonal(upper, 0.5)
     return upper
 
@@ -207,3 +207,46 @@ def test_an_observation_needs_a_duel(name):
 def test_what_does_not_apply_is_refused(name, setting, options, message):
     with pytest.raises(InputError, match=message):
         rankfb_agents.make(name, setting, 0, **options)
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_late_results_are_credited_to_their_own_duels(name):
+    env = make(means=[0.1, 0.5, 0.9], horizon=4_000)
+    agent, late = rankfb_agents.make(name, env.setting, 0), []
+    env.reset(seed=0)
+    for _ in range(4_000):
+        pair = agent.act()
+        late.append((env.step(pair)[0], pair))
+        if len(late) > 1:
+            agent.observe(*late.pop(0))
+    assert np.mean([agent.act() == 2 for _ in range(200)]) > 0.85
+
+
+def test_a_late_result_is_weighed_by_the_chances_of_its_own_round():
+    agent = rankfb_agents.make("versatile-db", Setting(feedback="duel", n_actions=50), 0)
+    first, second = agent.act(), agent.act()
+    agent.observe(2, second)
+    agent.act()
+    before = agent.losses.copy()
+    agent.observe(2, pair=first)
+    assert (agent.losses - before)[first[1]] == pytest.approx(2 / (4 / 50), rel=1e-6)
+
+
+def test_an_ambiguous_result_is_refused_and_loses_no_duel():
+    agent = rankfb_agents.make("dts", Setting(feedback="duel", n_actions=50), 0)
+    (a, b), (c, d) = agent.act(), agent.act()
+    for call, cause in [((2,), "several duels"), ((2, (b, a)), "no duel"), ((7, (a, b)), "range")]:
+        with pytest.raises(InputError, match=cause):
+            agent.observe(*call)
+    agent.observe(2, (c, d))
+    agent.observe(0)
+    assert (agent.tally.wins[c, d], agent.tally.wins[b, a], agent.tally.wins.sum()) == (1, 1, 2)
+    with pytest.raises(InputError, match="no duel"):
+        agent.observe(2, (c, d))
+
+
+def test_an_unplayed_pairs_bound_is_the_papers():
+    tally = rankfb_agents.make("rucb", Setting(feedback="duel", n_actions=3), 0).tally
+    tally.add(1, 0, 0)
+    assert tally.upper(1, 0, 1.0) == pytest.approx(0.5 + math.sqrt(0.51))
+    assert tally.upper(2, 0, 1.0) == 2  # 0/0 + sqrt(x/0), with x/0 = 1

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rankfb_agents.dueling.base import DuelingAgent
-from rankfb_agents.exponential_weights import draw, exponential_weights
+from rankfb_agents.exponential_weights import exponential_weights
 from rankfb_envs.checks import InputError, flag, positive
 from rankfb_envs.compiled import Floats, inline, kernel
 from rankfb_envs.setting import Setting
@@ -51,14 +51,14 @@ class Rex3(DuelingAgent):
         if self.anytime:
             self.gamma = self._tuned_gamma(self.t)
         exponential_weights(self.losses, 1.0, self.gamma, self.chances)
-        self.first, self.second = draw(self.rng, self.chances), draw(self.rng, self.chances)
+        self.draw_pair(self.chances)
 
     @kernel
     def update(self, sign: int) -> None:
         if self.first != self.second:
             step = self.gamma * sign / (2 * len(self.losses))
-            self.losses[self.first] -= step / self.chances[self.first]
-            self.losses[self.second] += step / self.chances[self.second]
+            self.losses[self.first] -= step / self.first_chance
+            self.losses[self.second] += step / self.second_chance
 
     @inline
     def _tuned_gamma(self, rounds: int) -> float:

@@ -36,6 +36,7 @@ class Savage(DuelingAgent):
     possible: Ints  # each arm's possible and certain wins
     certain: Ints
     most_certain: int
+    winner: int
 
     def __init__(
         self,
@@ -60,20 +61,21 @@ class Savage(DuelingAgent):
         while self.end:
             if self.cursor == self.end:
                 self.cursor, self.end, self.kept, self.sweep = 0, self.kept, 0, self.sweep + 1
-                if self.end == 0:
-                    self.first = self.second = self._winner()
+                self.winner = self._likeliest() if self.end == 0 else 0
                 continue
             pair = self.queue[self.cursor]
             self.first, self.second = pair[_FIRST], pair[_SECOND]
             if self._matters(self.possible[self.first], self.possible[self.second]):
                 return
             self.cursor += 1
+        self.first = self.second = self.winner
 
     @kernel
     def update(self, sign: int) -> None:
-        if self.end == 0:
-            return
-        lead = self.queue[self.cursor, _LEAD] + sign
+        due = self.queue[min(self.cursor, len(self.queue) - 1)]
+        if self.cursor == self.end or due[_FIRST] != self.first or due[_SECOND] != self.second:
+            return  # a sweep has room for one result of each pair, so a late repeat is dropped
+        lead = due[_LEAD] + sign
         self.cursor += 1
         if float(lead) ** 2 > 2.0 * self.sweep * self.confidence:
             winner, loser = (self.first, self.second) if lead > 0 else (self.second, self.first)
@@ -92,7 +94,7 @@ class Savage(DuelingAgent):
         return min(first_possible, second_possible) == len(self.possible) - 1
 
     @inline
-    def _winner(self) -> int:
+    def _likeliest(self) -> int:
         winner = 0
         for arm in range(len(self.possible)):
             if self.possible[arm] > self.possible[winner]:

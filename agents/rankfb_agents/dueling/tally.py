@@ -37,9 +37,9 @@ class Tally(State):
 
     @inline
     def upper(self, a: int, b: int, log_t: float) -> float:
-        """U_ab for two different arms: 1 before their first duel."""
+        """U_ab for two different arms: 2 before their first duel, as the paper sets x/0 = 1."""
         duels = self.wins[a, b] + self.wins[b, a]
-        return self.wins[a, b] / duels + math.sqrt(self.alpha * log_t / duels) if duels else 1.0
+        return self.wins[a, b] / duels + math.sqrt(self.alpha * log_t / duels) if duels else 2.0
 
 
 @kernel

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from rankfb_agents.dueling.base import DuelingAgent
-from rankfb_agents.exponential_weights import draw
 from rankfb_envs.compiled import Floats, kernel
 from rankfb_envs.setting import Setting
 
@@ -27,12 +26,12 @@ class VersatileDb(DuelingAgent):
     @kernel
     def pick(self) -> None:
         _tsallis_weights(self.losses, self.t, self.chances)
-        self.first, self.second = draw(self.rng, self.chances), draw(self.rng, self.chances)
+        self.draw_pair(self.chances)
 
     @kernel
     def update(self, sign: int) -> None:
-        self.losses[self.first] += (1 - sign) / (4 * self.chances[self.first])
-        self.losses[self.second] += (1 + sign) / (4 * self.chances[self.second])
+        self.losses[self.first] += (1 - sign) / (4 * self.first_chance)
+        self.losses[self.second] += (1 + sign) / (4 * self.second_chance)
 
 
 @kernel
