@@ -68,8 +68,6 @@ def _holds_chances(schedule: schedules.Schedule) -> bool:
     """Whether every gain is known to lie within [0, 1]."""
     if schedule.units != Units():
         return False
-    if isinstance(schedule, schedules.Replay | schedules.Voters):
-        return bool(schedule.table.min() >= 0)
-    if isinstance(schedule, schedules.Function):
-        return schedule.low >= 0
+    if isinstance(schedule, schedules.Replay | schedules.Voters | schedules.Function):
+        return bool(schedule.low >= 0)
     return isinstance(schedule, Bernoulli)

@@ -77,6 +77,16 @@ class SingleEnv(FixedOptions, gym.Env[Any, Any]):
         return self._names or tuple(map(str, range(self.setting.n_actions)))
 
     @property
+    def notes(self) -> list[str]:
+        """What a command says of the data: its actions, and the noise in its units."""
+        names, tau, scale = self._names or (), self.setting.tau, self._ledger.scale
+        listed = ", ".join(names[:30]) + ", ..." * (len(names) > 30)
+        notes = [f"{len(names):,} actions: {listed}"] if names else []
+        if self._ranked and (names or scale != 1):
+            notes.append(f"The noise, tau = {tau:g}, is {tau * scale:g} in the data's units.")
+        return notes
+
+    @property
     def regret(self) -> float:
         """The regret so far, in the user's units. It is for instructors, not learners."""
         return self._ledger.regret()

@@ -4,6 +4,7 @@ import math
 import numbers
 from collections.abc import Sequence
 from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,8 +27,9 @@ def real_array(name: str, value: Any) -> np.ndarray:
     if array.dtype == object:
         for item in array.flat:
             _check_number(name, item)
-    else:
-        check_dtype(name, array.dtype)
+    elif array.dtype.kind not in "biuf":
+        found = _NOT_REAL.get(array.dtype.kind, f"values of type {array.dtype.name}")
+        raise InputError(f"{name} must hold real numbers, not {found}")
     try:
         with np.errstate(over="ignore", invalid="ignore"):
             result = np.array(array, dtype=np.float64, order="C")
@@ -40,15 +42,20 @@ def real_array(name: str, value: Any) -> np.ndarray:
     return result
 
 
+def read_npy(file: Path) -> np.ndarray:
+    """A .npy file's 1-D or 2-D array, as a table. Mapping runs no pickle, and trusts no size."""
+    try:
+        array = np.lib.format.open_memmap(file, "r")
+    except Exception as error:  # a damaged header fails in the tokenizer, the parser or np.dtype
+        raise InputError(f"is not a whole .npy file of numbers: {str(error)[:99]!r}") from None
+    if array.ndim not in (1, 2) or not array.size:
+        raise InputError(f"the array must have 1 or 2 dimensions, none empty, not {array.shape}")
+    return np.atleast_2d(real_array("the array", array))
+
+
 def check_size(name: str, shape: tuple[int, ...]) -> None:
     if math.prod(max(length, 1) for length in shape) > MAX_CELLS:
         raise InputError(f"{name} is too large: the limit is {MAX_CELLS:,} numbers")
-
-
-def check_dtype(name: str, dtype: np.dtype) -> None:
-    if dtype.kind not in "biuf":
-        found = _NOT_REAL.get(dtype.kind, f"values of type {dtype.name}")
-        raise InputError(f"{name} must hold real numbers, not {found}")
 
 
 def _check_number(name: str, item: Any) -> None:

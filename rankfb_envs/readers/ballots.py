@@ -11,7 +11,7 @@ import numpy as np
 from rankfb_envs.checks import InputError, brief, whole
 from rankfb_envs.limits import MAX_ACTIONS
 from rankfb_envs.readers.arrays import check_size
-from rankfb_envs.readers.files import FilePath, line_blocks, open_text, reading
+from rankfb_envs.readers.files import FilePath, blaming, line_blocks, open_text, reading
 
 BALLOT_SUFFIXES = (".soc", ".soi", ".toc", ".toi")
 
@@ -51,10 +51,8 @@ def read_ballots(path: FilePath) -> Ballots:
         for number, line in body:
             if line.startswith("#"):
                 continue
-            try:
+            with blaming(f"line {number}"):
                 count, positions = _parse_ballot(line, names, file.suffix.lower())
-            except InputError as error:
-                raise InputError(f"line {number}: {error}") from None
             n_lines += 1
             check_size("the set of ballots", (n_lines, n_items))
             if count:
@@ -90,6 +88,8 @@ def _read_header(lines: Iterator[Line]) -> tuple[dict[str, int], dict[int, str],
     else:
         raise InputError("has no ballots")
     if "ALTERNATIVES" not in declared and not names:
+        if _DIGITS.fullmatch(line.rstrip(",")):
+            raise InputError("has PrefLib's layout from before 2022: download its current version")
         raise InputError(f"line {number}: expected a header such as '# NUMBER ALTERNATIVES: 3'")
     n_items = whole("the number of items", declared.get("ALTERNATIVES", len(names)), 1, MAX_ACTIONS)
     first = 0 if 0 in names else 1

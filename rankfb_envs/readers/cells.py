@@ -1,97 +1,48 @@
-"""What one cell of a text table holds: a number, a date, a word or nothing."""
+"""What one cell of a table holds: a number, a date, a word or nothing."""
 
-import csv
 import math
 import re
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from rankfb_envs.checks import InputError, brief
 
-_NUMBER = re.compile(r"[-+\u2212]?(\d++[.,]?\d*+|[.,]\d++)([eE][-+\u2212]?\d++)?")
-_WHOLE = re.compile(r"[-+]?\d++")
-_MAYBE_THOUSANDS = re.compile(r"[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}")
-_THOUSANDS = re.compile(r"[-+]?\d{1,3}([,.'\s]\d{3})++([.,]\d++)?")
+is_number = re.compile(
+    r"[-+\u2212]?(\d++[.,]?\d*+|[.,]\d++)(e[-+\u2212]?\d++)?(\s?%)?|true|false", re.I
+).fullmatch
+is_integer = re.compile(r"[-+]?\d{1,300}").fullmatch
+is_missing = re.compile(r"|nan|nat|<?na>?|#?n/a|null|none", re.I).fullmatch
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-_DATE = re.compile(
+is_date = re.compile(
     r"\d{4}([-/.])\d\d?\1\d\d?(?!\d)|\d\d?([-/.])\d\d?\2\d\d(\d\d)?(?!\d)|\d\d?:\d\d"
+    r"|(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{4}|\d{6})?$"
     rf"|\d{{4}}(-\d\d$|/\d\d$|[- ]?[qwm]\d|\u5e74)|\d\d?/\d{{4}}$|\d++ days"
     rf"|\d++(st|nd|rd|th|\.)?[- /]?{_MONTH}|{_MONTH}[a-z]*+\.?[- /]\d",
-    re.IGNORECASE,
-)
-_FAILED_NUMBER = re.compile(
-    r"[-+]?(nan|inf|infinity)|<?na>?|n/a|null|none|true|false|#[a-z/0]++[!?]?", re.IGNORECASE
-)
-_AMOUNT = re.compile(r"\W*+\d|[A-Z]{1,3}\W++\d++[.,]\d")
-
-
-class Row(NamedTuple):
-    """A row's line number and its stripped cells, without the empty ones at its end."""
-
-    line: int
-    cells: list[str]
-
-
-def split_rows(lines: Iterable[str], separator: str, lines_before: int = 0) -> Iterator[Row]:
-    """Yield every row, the empty ones too. The separator " " stands for any run of blanks."""
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    line = lines_before + 1
-    try:
-        for raw in reader:
-            cells = [cell.strip() for cell in raw]
-            while cells and not cells[-1]:
-                cells.pop()
-            yield Row(line, cells)
-            line = lines_before + reader.line_num + 1
-    except csv.Error:
-        raise InputError(f"line {line} has an unclosed quote or an overlong cell") from None
-
-
-def is_comment(cell: str) -> bool:
-    return cell.startswith("# ")
-
-
-def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
-
-
-def is_integer(cell: str) -> bool:
-    """Whether the cell is spelled as an integer: 3, but not 3.0."""
-    return bool(_WHOLE.fullmatch(cell))
-
-
-def is_date(cell: str) -> bool:
-    return bool(_DATE.match(cell))
+    re.I,
+).match
+_failed_number = re.compile(r"\W*+\d|[A-Z]{3}\W++\d|[A-Z]{1,2}\W++\d++[.,]\d|#|-?[iI]nf$").match
+_may_have_thousands = re.compile(r"[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}(\s?%)?").fullmatch
 
 
 def is_word(cell: str) -> bool:
     """Whether the cell is text, and not a failed number such as NaN, #DIV/0! or 5 kg."""
-    has_letter = any(map(str.isalpha, cell))
-    return has_letter and not (_FAILED_NUMBER.fullmatch(cell) or _AMOUNT.match(cell))
+    other = is_number(cell) or is_missing(cell) or is_date(cell) or _failed_number(cell)
+    return not other and any(map(str.isalpha, cell))
 
 
 def shows_decimal_comma(cell: str) -> bool:
-    return "," in cell and is_number(cell) and not _MAYBE_THOUSANDS.fullmatch(cell)
+    return bool("," in cell and is_number(cell) and not _may_have_thousands(cell))
 
 
-def to_float(cell: str) -> float:
-    return float(cell.replace(",", ".").replace("\u2212", "-"))
-
-
-def to_utility(cell: str, decimal_comma: bool) -> float:
-    """Return the cell's finite value, or say what is wrong with it."""
-    if not cell:
-        raise InputError("the cell is empty")
+def to_number(cell: str, decimal_comma: bool) -> float:
+    """The cell's value, which is NaN if it is missing."""
     if not is_number(cell):
-        fix = "; remove its thousands separators" if _THOUSANDS.fullmatch(cell) else ""
-        raise InputError(f"{brief(cell)} is not a finite number{fix}")
-    if ("." if decimal_comma else ",") in cell and _MAYBE_THOUSANDS.fullmatch(cell):
-        raise InputError(
-            f"{brief(cell)} could have a decimal mark or a thousands separator; "
-            "save the table with decimal points and no thousands separators"
-        )
-    if not math.isfinite(value := to_float(cell)):
+        if is_missing(cell):
+            return math.nan
+        raise InputError(f"{brief(cell)} is not a plain number, free of units and separators")
+    if ("." if decimal_comma else ",") in cell and _may_have_thousands(cell):
+        raise InputError(f"{brief(cell)} may have a thousands separator: save plain decimals")
+    if cell.isalpha():
+        return float(cell.lower() == "true")
+    value = float(cell.replace(",", ".").replace("\u2212", "-").rstrip("%"))
+    if math.isinf(value):
         raise InputError(f"{brief(cell)} is too large for float64")
-    return value
+    return value / 100 if cell.endswith("%") else value

@@ -1,99 +1,102 @@
-"""Reading a text table in blocks: with NumPy where it can, and cell by cell where it cannot."""
+"""Splitting text into cells, and finding the separator and the header in the first lines."""
 
-import re
-from array import array
-from itertools import chain
-from pathlib import Path
+import csv
+from collections.abc import Iterable, Iterator
+from statistics import mode
+from typing import NamedTuple
 
-import numpy as np
+from rankfb_envs.checks import InputError
+from rankfb_envs.readers.cells import is_date, is_integer, is_number, is_word
 
-from rankfb_envs.checks import InputError, brief
-from rankfb_envs.readers.arrays import check_size
-from rankfb_envs.readers.cells import Row, is_comment, is_number, is_word, split_rows, to_utility
-from rankfb_envs.readers.files import line_blocks, open_text
-from rankfb_envs.readers.layout import Layout, find_layout
-
-_HEAD_LINES = 200
-_SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|mean|average", re.IGNORECASE)
+SEPARATORS = "\t;|, "  # in order of preference: commas and spaces also occur inside cells
 
 
-def read_delimited(file: Path) -> tuple[np.ndarray, tuple[str, ...] | None]:
-    """Return the values, of shape (rows, actions), and the actions' names if there is a header."""
-    with open_text(file) as text:
-        blocks = line_blocks(text)
-        head = next(blocks, [])
-        while len(head) < 3 and (more := next(blocks, None)):  # Very wide rows.
-            head += more
-        layout = find_layout(head[:_HEAD_LINES])
-        lines_read = layout.first_line - 1
-        values = array("d")  # Grows in place, where joining blocks would double the memory.
-        for block in chain([head[lines_read:]], blocks):
-            numbers = _parse_quickly(block, layout)
-            if numbers is None:
-                numbers = _parse_carefully(block, layout, lines_read)
-            check_size("the table", (len(values) + numbers.size,))
-            values.frombytes(numbers.tobytes())
-            lines_read += len(block)
-    if not values:
-        raise InputError("has no rows of numbers")
-    names = tuple(layout.header[column] for column in layout.actions) if layout.header else None
-    return np.frombuffer(values).reshape(-1, len(layout.actions)), names
+class Row(NamedTuple):
+    """A row's line number and its stripped cells, without the empty ones at its end."""
+
+    line: int
+    cells: list[str]
 
 
-def _parse_quickly(block: list[str], layout: Layout) -> np.ndarray | None:
-    """Parse a block of regular rows, or return None if any row needs a closer look."""
-    if layout.decimal_comma:
-        if layout.separator == ",":
-            return None
-        block = [line.replace(".", "_").replace(",", ".") for line in block]
-    if block[0].rstrip("\n").endswith(layout.separator):  # Trailing empty columns.
-        block = [line.rstrip(layout.separator + "\n") for line in block]
-    if not any(map(str.strip, block)):
-        return None
-    labels = set(range(layout.width)).difference(layout.actions)
+def split_rows(lines: Iterable[str], separator: str, first_line: int = 1) -> Iterator[Row]:
+    """Yield the rows that are not empty or comments. A separator " " is any run of blanks."""
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    lines = ("\n" if line.startswith("# ") else line for line in lines)
+    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), first_line
     try:
-        cells = np.loadtxt(
-            block,
-            delimiter=None if layout.separator == " " else layout.separator,
-            converters=dict.fromkeys(labels, _screen_label),
-            comments=None,
-            quotechar='"',
-            ndmin=2,
+        for raw in reader:
+            cells = [cell.strip() for cell in raw]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                yield Row(line, cells)
+            line = first_line + reader.line_num
+    except csv.Error:
+        raise InputError(f"line {line} has an unclosed quote or an overlong cell") from None
+
+
+def find_separator(head: list[str]) -> str:
+    """The first separator that splits most rows, or else the last, into cells with a number."""
+    lines = [line for line in head if any(map(str.isalnum, line)) and not line.startswith("# ")]
+    for sample in (lines[-20:], lines[-1:]):
+        for separator in filter("".join(sample).__contains__, SEPARATORS):
+            rows = [row.cells for row in split_rows(sample, separator)]
+            if 2 * sum(len(row) > 1 and any(map(is_number, row)) for row in rows) > len(sample):
+                return separator
+    return next(filter("".join(lines[-1:]).__contains__, "\t;"), ",")
+
+
+def split_header(
+    head: list[str], separator: str, header: bool | None
+) -> tuple[list[str] | None, list[Row]]:
+    """The header, if there is one, and the rows below it. Narrower rows above are titles."""
+    rows = list(split_rows(head, separator))
+    if not rows:
+        raise InputError("has no rows of numbers")
+    numeric = [row for row in reversed(rows) if any(map(is_number, row.cells))]
+    width = mode(len(row.cells) for row in numeric or rows[-1:])
+    start = next(i for i, (_, row) in enumerate(rows) if len(row) >= width or is_number(row[0]))
+    body, above = rows[start:], rows[start - 1].cells if start else []
+    first, index = body[0].cells, [row.cells[0] for row in body]
+    if not any(map(is_number, first)) and any([*map(is_word, first), *map(is_date, first[1:])]):
+        return (None, body) if header is False else (first, body[1:])
+    if header is not False and sum(map(bool, above)) > (not all(map(is_integer, first))):
+        # R writes no name above its row names.
+        named = head[body[0].line - 1][0] == '"' or is_word(first[0]) or _counts(index, 1)
+        return ([""] * (named and len(above) + 1 == width) + above), body
+    if header is None and body[0].line > 1 and head[body[0].line - 2].startswith("# "):
+        for _, names in split_rows([head[body[0].line - 2][2:]], separator):  # numpy.savetxt's
+            if len(names) == width and all(map(is_word, names)):
+                return names, body
+    if header is None:
+        header = len(body) > 1 and _numbers_are_names(body[0], [row.cells for row in body[1:]])
+    return (first, body[1:]) if header else (None, body)
+
+
+def _counts(cells: list[str], start: int) -> bool:
+    return cells == [str(start + place) for place in range(len(cells))]
+
+
+def _numbers_are_names(first: Row, below: list[list[str]]) -> bool:
+    """Whether a first row with numbers is a header. One that could be either is refused."""
+    corner = first.cells[0]
+    skip = not is_number(corner)
+    names, index = first.cells[skip:], [row[0] for row in below]
+    if is_word(corner) and all(map(is_date, index)):
+        return True
+    if not names or not all(map(is_integer, names)) or is_date(corner):
+        return False
+    columns = list(zip(*(row[skip:] for row in below), strict=False))
+    fractional = [not any(map(is_integer, column)) for column in columns]
+    if (not corner and all(index)) or (_counts(names, 0) and any(fractional)):  # pandas' own
+        return True
+    ids = [int(name) for name in names]
+    sizes = [abs(int(cell)) for column in columns for cell in column if is_integer(cell)]
+    apart = min(ids) > 2 * max(sizes, default=1) or (any(fractional) and ids == sorted(set(ids)))
+    if len(ids) > 1 and (apart or _counts(names, 0) or ids[:3] == [1, 2, 3]):
+        raise InputError(
+            f"line {first.line} ({', '.join(names[:3])}...) may be a header or a round: "
+            "say which with header=True or header=False"
         )
-    except ValueError:
-        return None
-    if cells.shape[1] != layout.width or not np.isfinite(cells).all():
-        return None
-    return cells.take(layout.actions, axis=1) if labels else cells
-
-
-def _screen_label(label: str) -> float:
-    """Give NaN for a label that marks its row as something other than a round."""
-    label = label.strip()
-    return np.nan if is_comment(label) or _SUMMARY.fullmatch(label) else 0.0
-
-
-def _parse_carefully(block: list[str], layout: Layout, lines_before: int) -> np.ndarray:
-    rows = split_rows(block, layout.separator, lines_before)
-    data = (row for row in rows if row.cells and not is_comment(row.cells[0]))
-    return np.array([_parse_row(row, layout) for row in data])
-
-
-def _parse_row(row: Row, layout: Layout) -> list[float]:
-    if len(row.cells) > layout.width:
-        others = "the header has" if layout.header else "other rows have"
-        raise InputError(f"line {row.line} has {len(row.cells)} cells, but {others} {layout.width}")
-    for label in filter(_SUMMARY.fullmatch, row.cells):
-        raise InputError(f"line {row.line} is a summary ({brief(label)}), not a round; delete it")
-    utilities = []
-    for column in layout.actions:
-        cell = row.cells[column] if column < len(row.cells) else ""
-        try:
-            utilities.append(to_utility(cell, layout.decimal_comma))
-        except InputError as error:
-            name = f" ({brief(layout.header[column])})" if layout.header else ""
-            is_heading = not any(map(is_number, row.cells)) if layout.header else is_word(cell)
-            at_top = row.line == layout.first_line
-            hint = "; a header is one row, of text only" if is_heading and at_top else ""
-            raise InputError(f"line {row.line}, column {column + 1}{name}: {error}{hint}") from None
-    return utilities
+    return False

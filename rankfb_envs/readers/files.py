@@ -28,16 +28,25 @@ def reading(path: FilePath, suffixes: Collection[str]) -> Iterator[Path]:
     shown = file.name or name
     shown = shown if shown.isprintable() else repr(shown)[1:-1]
     try:
-        _check_file(file, suffixes)
-        yield file
-    except InputError as error:
-        raise InputError(f"{shown}: {error}") from None
+        with blaming(shown):
+            _check_file(file, suffixes)
+            yield file
     except FileNotFoundError:
         raise InputError(f"{shown}: no such file in {str(file.parent)!r}") from None
     except OSError as error:
         raise InputError(f"{shown}: cannot be read ({error.strerror})") from None
     except UnicodeError:
-        raise InputError(f"{shown}: not UTF-8 text; save it as UTF-8") from None
+        hint = ", or give its own, such as encoding='cp1252'" if ".csv" in suffixes else ""
+        raise InputError(f"{shown}: has another encoding; save it as UTF-8{hint}") from None
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Put `place` before any error raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def _check_file(file: Path, suffixes: Collection[str]) -> None:
@@ -54,8 +63,11 @@ def _check_file(file: Path, suffixes: Collection[str]) -> None:
         raise InputError(f"has {status.st_size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
 
 
-def open_text(file: Path) -> TextIO:
-    return file.open(encoding="utf-8-sig")
+def open_text(file: Path, encoding: str | None = None) -> TextIO:
+    try:
+        return file.open(encoding=encoding or "utf-8-sig")
+    except (LookupError, TypeError, ValueError):
+        raise InputError(f"unknown encoding {brief(encoding)}") from None
 
 
 def line_blocks(text: TextIO) -> Iterator[list[str]]:

@@ -1,7 +1,7 @@
 """Schedules: where a single learner's utilities come from."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -41,30 +41,46 @@ NAMED: dict[str, type[Schedule]] = {
 def resolve(schedule: Any) -> Schedule:
     """The `Schedule` for anything that `schedule=` accepts.
 
-    That is a `Schedule`, a name, a mapping such as `{"name": "walk", "q": 0.5}`, a path, a
-    function of the round, an array or a data frame.
+    That is a `Schedule`, a name, a path, an array, a data frame or a function of the round. A
+    mapping adds options: `{"name": "walk", "q": 0.5}`, `{"name": "sales.csv", "low": 0}`.
     """
     if isinstance(schedule, Schedule):
         return schedule
-    if isinstance(schedule, Mapping):
-        options = dict(schedule)
-        name = choice("schedule name", options.pop("name", None), NAMED)
-        known_options(f"option of {name}", options, NAMED[name])
-        return NAMED[name](**options)
-    if isinstance(schedule, str | os.PathLike):
-        path = Path(schedule)
-        return _read(path) if path.suffix else NAMED[choice("schedule", schedule, NAMED)]()
     if isinstance(schedule, type) and issubclass(schedule, Schedule):
         raise InputError(f"schedule must be an instance: {schedule.__name__}(), with brackets")
     if callable(schedule):
         return Function(schedule)
-    return Replay(schedule, getattr(schedule, "columns", None))
+    options = dict(schedule) if isinstance(schedule, Mapping) else {"name": schedule}
+    source = options.pop("name", "")
+    if hasattr(source, "columns"):
+        return _build(_table, "a table", options, source)
+    if not isinstance(source, str | os.PathLike):
+        return _build(Replay, "an array", options, source)
+    if not (suffix := Path(source).suffix.lower()):
+        return _build(NAMED[choice("schedule", source, NAMED)], str(source), options)
+    choice("type of schedule file", suffix, [*readers.TABLE_SUFFIXES, *readers.BALLOT_SUFFIXES])
+    return _build(_table if suffix in readers.TABLE_SUFFIXES else _ballots, suffix, options, source)
 
 
-def _read(path: Path) -> Schedule:
-    suffixes = [*readers.TABLE_SUFFIXES, *readers.BALLOT_SUFFIXES]
-    if choice("type of schedule file", path.suffix.lower(), suffixes) in readers.BALLOT_SUFFIXES:
-        ballots = readers.read_ballots(path)
-        return Voters(ballots.utilities, ballots.counts, ballots.names)
-    table = readers.read_table(path)
-    return Replay(table.values, table.names)
+def _build(
+    make: Callable[..., Schedule], name: str, options: dict[str, Any], *source: Any
+) -> Schedule:
+    known_options(f"option of {name}", options, make)
+    return make(*source, **options)
+
+
+def _table(
+    source: Any,
+    columns: Sequence[str] | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+    low: float | None = None,
+    high: float | None = None,
+) -> Schedule:
+    table = readers.read_table(source, columns, header=header, encoding=encoding)
+    return Replay(table.values, table.names, low=low, high=high)
+
+
+def _ballots(path: Path) -> Schedule:
+    ballots = readers.read_ballots(path)
+    return Voters(ballots.utilities, ballots.counts, ballots.names)

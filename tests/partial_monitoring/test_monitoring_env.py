@@ -49,7 +49,7 @@ def test_names_may_come_in_any_kind_of_list(kind):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("a,b\n0,1\n1,1\n", "x.csv: must hold one row or"), ("outcome_id\n0\n1\n", "rename it")],
+    [("a,b\n0,1\n1,1\n", "x.csv: must hold one row or"), ("round\n0\n1\n", "no column of")],
 )
 def test_a_file_that_is_not_one_list_is_refused(tmp_path, text, message):
     (tmp_path / "x.csv").write_text(text)

@@ -12,9 +12,9 @@ AB = ("a", "b")
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text):
+    def read(text, *columns, **options):
         (tmp_path / "u.csv").write_bytes(text.encode())
-        return read_table(tmp_path / "u.csv")
+        return read_table(tmp_path / "u.csv", *columns, **options)
 
     return read
 
@@ -39,13 +39,12 @@ def read(tmp_path):
         ("date,101,205\n2024-01-31,0.5,-1\n2024-02-01,0.25,2\n", ("101", "205")),
         (",Unnamed: 0,a,b\n0,7,0.5,-1\n1,3,0.25,2\n", AB),
         ('"a" "b"\n"1" 0.5 -1\n"2" 0.25 2\n', AB),
-        ("Year,Month,a,b\n2024,1,0.5,-1\n2024,2,0.25,2\n", AB),
+        ("Month,a,b\n1,0.5,-1\n2,0.25,2\n", AB),
+        ("round,a,b\n1,,\n2,50%,-100%\n3,NA,NA\n4,25 %,200%\n", AB),
         ("a,b,round\n0.5,-1,1\n0.25,2,2\n", AB),
-        ("t,a,b\n0.1,0.5,-1\n0.2,0.25,2\n", AB),
-        ("tradeDate,a,b\n1706659200.5,0.5,-1\n1706572800.5,0.25,2\n", AB),
         ("20240131,0.5,-1\n20240201,0.25,2\n", None),
         ("31.01.2024;0,5;-1\n01.02.2024;0,25;2\n", None),
-        ('who,a,b,note\n"Li,\nJo",0.5,-1,wet\nAl,0.25,2,dry\n', AB),
+        ('who,a,b\n"Li,\nJo",0.5,-1\nAl,0.25,2\n', AB),
     ],
 )
 def test_spellings_of_one_table(read, text, names):
@@ -62,7 +61,9 @@ def test_spellings_of_one_table(read, text, names):
         ("a,b\n0,5\n1,7\n", [[0, 5], [1, 7]]),
         ("r,s,t\n1,0,0\n0,0,1\n", [[1, 0, 0], [0, 0, 1]]),
         ("index,bonds\n0.1,0.2\n0.3,0.1\n", [[0.1, 0.2], [0.3, 0.1]]),
-        ("a,b\n0.0,5\n1,7\n2,6\n", [[0, 5], [1, 7], [2, 6]]),
+        ("Shell,Total,BP\n61,55,6.5\n62,54,6\n", [[61, 55, 6.5], [62, 54, 6]]),
+        ("time,id\n0.3,0.2\n0.1,0.4\n", [[0.3, 0.2], [0.1, 0.4]]),
+        ("a,b,c\n2,2,2\n2,2,2\n2,2,2\n", [[2, 2, 2]] * 3),
         ("0,1,2\n", [[0, 1, 2]]),
         ("a\n1\n2\n3\n", [[1], [2], [3]]),
     ],
@@ -74,21 +75,29 @@ def test_actions_that_resemble_an_index_are_kept(read, text, values):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("a,b\n1,2\n\n3,\n", r"line 4, column 2 \('b'\): the cell is empty"),
-        ("a,b\n1,nan\n3,4\n", "line 2, column 2 .*'nan'"),
+        ("a,b\n1,2\n\n3,\n", r"line 4, column 2 \('b'\): the cell is missing"),
+        ("a,b\n1,nan\n3,4\n", "line 2, column 2 .*missing"),
         ("a,b\nNA,1\nNA,2\n", "line 2, column 1"),
-        ("a,b\n5%,1\n6%,2\n", "line 2, column 1"),
-        ("a,b\n1,oops\n", "line 2, column 2"),
+        ("a,b\n$5,1\n$6,2\n", "line 2, column 1"),
+        ("a,b\nUSD 5,1\nUSD 6,2\n", "line 2, column 1"),
+        ("a,b\n1,oops\n", "column 2 .*holds text"),
+        ("t,a,b\n0.1,0.5,-1\n0.2,0.25,2\n", "column 1 .*a time"),
+        ("Year,a,b\n2024,0.5,-1\n2024,0.25,2\n", "column 1 .*an id"),
+        ("a,b,when\n3,4,1706659200.5\n4,2,1706572800.5\n", "column 3 .*another scale"),
+        ("a,b,Gesamt\n3,4,7\n5,1,6\n", "column 3 .*a total"),
+        ("a,Average,b,c\n3,3.7,4,4\n5,2.7,1,2\n", "column 2 .*a total"),
+        ("who,a,b\nAl,3,4\nBo,5,1\nSumme,8,5\n", "round 3.*summary"),
+        ("2021,2022\n4,5\n3,1\n", "header=True"),
         ("0.5,oops\n1,2\n", "line 1, column 2"),
         (",0.5,1\n0.1,2,3\n", "line 1, column 1"),
-        ("1,2\n3,1e999\n", "line 2, column 2"),
+        ("a,b\n3,1e999\n", "line 2, column 2"),
         ("5\n1,2\n3,4\n", "line 1, column 2"),
         ("a,b\n1,2\n3,4\n5,6,7\n", "line 4 has 3 cells"),
         ("a,b\n", "no rows"),
         ("a,b\n1,2,3\n4,5,6\n", "line 2 has 3 cells"),
         ("a,b\n1,2\n3,\0\n", "line 3 has a NUL"),
-        ("0,1\n1,0\n", "header or utilities"),
-        ("a,b\n0,5\n1,7\n2,6\n", "index or an action"),
+        ("0,1\n1,0\n", "header=True or header=False"),
+        ("a,b\n0,5\n1,7\n2,6\n", "column 1 .*an id"),
         ("a;b\n1,234;5\n", "thousands"),
         ("a,b\n0,5,0,25\n", "decimal commas"),
         ("day,a\nMon,1\nTue,2\nTotal,3\n", "line 4 is a summary"),
@@ -104,9 +113,35 @@ def test_one_row_under_names_with_digits(read, text):
     assert read(text).values.tolist() == [[0.5, 3]]
 
 
+def test_columns_and_header_settle_a_doubt(read):
+    text = "0,1,2\n1,0,5\n"
+    assert read(text, header=False).values.tolist() == [[0, 1, 2], [1, 0, 5]]
+    assert read(text, header=True).names == ("0", "1", "2")
+    assert read(text, [2, "0"], header=False).values.tolist() == [[2, 0], [5, 1]]
+    assert read("a,b\n3,4\n5,1\n8,5\n", ["a", "b"]).values.shape == (3, 2)
+    assert read("round,a\n1,4\n2,5\n", ["round"]).values.tolist() == [[1], [2]]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"columns": ["te"]}, "Did you mean 'tea'"),
+        ({"columns": "tea"}, "list of names"),
+        ({"columns": []}, "list of names"),
+        ({"columns": ["tea", "tea"]}, "repeats"),
+        ({"columns": ["b"]}, "repeats"),
+        ({"header": "no"}, "true or false"),
+        ({"encoding": "klingon"}, "unknown encoding"),
+    ],
+)
+def test_bad_options_are_refused(read, options, cause):
+    with pytest.raises(InputError, match=cause):
+        read("tea,b,b\n1,2,2\n", **options)
+
+
 def test_quoted_line_breaks_across_blocks(read):
-    table = read("note,a\n" + f'"{"long " * 200}\n\nnote",0.5\n' * 3000)
-    assert table.values.tolist() == [[0.5]] * 3000
+    table = read("note,a,b\n" + f'"{"long " * 200}\n\nnote",0.5,1\n' * 3000)
+    assert table.values.tolist() == [[0.5, 1]] * 3000
 
 
 @pytest.mark.parametrize("shape", [(40_000, 3), (8, 10_000)])
@@ -129,7 +164,7 @@ def test_npy(tmp_path, array):
 @pytest.mark.parametrize(
     ("array", "cause"),
     [
-        (np.array([{}]), "object"),
+        (np.array([{}]), "Python objects"),
         (np.array([1j]), "complex"),
         (np.zeros((1, 1, 1)), "dimensions"),
         (np.zeros((0, 2)), "empty"),
@@ -142,10 +177,10 @@ def test_npy_refusals(tmp_path, array, cause):
         read_table(tmp_path / "u.npy")
 
 
-@pytest.mark.parametrize(("rows", "cause"), [(1000, "promises"), (10**12, "too large")])
-def test_npy_header_is_not_trusted(tmp_path, rows, cause):
+@pytest.mark.parametrize("rows", [1000, 10**12])
+def test_npy_header_is_not_trusted(tmp_path, rows):
     header = {"descr": "<f8", "fortran_order": False, "shape": (rows, 2)}
     with (tmp_path / "u.npy").open("wb") as stream:
         np.lib.format.write_array_header_1_0(stream, header)
-    with pytest.raises(InputError, match=cause):
+    with pytest.raises(InputError, match="not a whole"):
         read_table(tmp_path / "u.npy")
