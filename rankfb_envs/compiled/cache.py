@@ -4,6 +4,7 @@ Users' kernels are not cached: they may read globals that change from one run to
 """
 
 import contextlib
+import pickle
 import re
 import sys
 from collections.abc import Callable
@@ -11,7 +12,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+import numba
 from numba.core.caching import FunctionCache, NullCache
+from numba.core.registry import cpu_target
+from numba.core.serialize import dumps
 
 PACKAGES = {"rankfb_envs", "rankfb_agents"}
 
@@ -19,6 +23,10 @@ _IMPORT = re.compile(rb"^(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))
 
 
 _digests: dict[str, tuple[Any, bytes, set[str]]] = {}
+
+
+def is_ours(module: str) -> bool:
+    return module.partition(".")[0] in PACKAGES
 
 
 def _digest(module: str) -> tuple[bytes, set[str]]:
@@ -38,7 +46,7 @@ def fingerprint(module: str) -> str | None:
 
     Take it on import: by the time that a kernel compiles, its file may have changed.
     """
-    if module.partition(".")[0] not in PACKAGES:
+    if not is_ours(module):
         return None
     hashes, waiting = {}, {module}
     try:
@@ -46,16 +54,45 @@ def fingerprint(module: str) -> str | None:
             name = waiting.pop()
             hashes[name], imported = _digest(name)
             new = (own for own in imported if own not in hashes and own in sys.modules)
-            waiting.update(own for own in new if own.partition(".")[0] in PACKAGES)
+            waiting.update(own for own in new if is_ours(own))
     except OSError:  # no source file, as in a zipped install
         return None
     return sha256(b"".join(sorted(hashes.values()))).hexdigest()
 
 
+class _KernelFile:
+    """One kernel's code, in a file whose name says which machine and which source it is for.
+
+    The file starts with the hash of the rest, so that damage is found before anything is loaded.
+    """
+
+    def __init__(self, folder: str, function: Callable[..., Any], stamp: str) -> None:
+        machine = cpu_target.target_context.codegen().magic_tuple(), numba.config.BOUNDSCHECK
+        build = _short(machine, sys.version, numba.__version__, int(numba.config.OPT))
+        self.prefix = f"{function.__module__.rpartition('.')[2]}.{function.__qualname__}.{build}"
+        self.path = Path(folder, f"{self.prefix}.{_short(stamp)}.nbc")
+
+    def load(self, key: Any) -> Any:
+        with contextlib.suppress(OSError):
+            data = self.path.read_bytes()
+            if data[:32] == sha256(data[32:]).digest():
+                return pickle.loads(data[32:])
+
+    def save(self, key: Any, compiled: Any) -> None:
+        data = dumps(compiled)
+        for outdated in self.path.parent.glob(f"{self.prefix}.*.nbc"):
+            outdated.unlink(missing_ok=True)
+        self.path.write_bytes(sha256(data).digest() + data)
+
+
+def _short(*facts: Any) -> str:
+    return sha256(repr(facts).encode()).hexdigest()[:16]
+
+
 class _KernelCache(FunctionCache):
     def __init__(self, function: Callable[..., Any], stamp: str) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = stamp
+        self._cache_file = _KernelFile(self.cache_path, function, stamp)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(OSError):  # a full disk costs only the next start's speed

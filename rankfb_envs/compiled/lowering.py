@@ -21,6 +21,8 @@ from numba.extending import (
 )
 from numba.np.arrayobj import populate_array
 
+from rankfb_envs.checks import InputError
+from rankfb_envs.compiled.cache import is_ours
 from rankfb_envs.compiled.kernels import Kernel
 from rankfb_envs.compiled.types import StatesType, StateType
 
@@ -82,6 +84,11 @@ class _Attributes(AttributeTemplate):
 @lower_getattr_generic(StateType)
 def _read_field(context: Any, builder: Any, kind: StateType, record: Any, name: str) -> Any:
     field, offset = kind.cls._fields[name]
+    if not (isinstance(field, types.Number | types.Boolean) or is_ours(context.fndesc.modname)):
+        message = f"{kind.cls.__name__}.{name} was never assigned: assign it in __init__"
+        unset = cgutils.is_null(builder, _fixed(builder, record, offset, _POINTER))
+        with cgutils.if_unlikely(builder, unset):
+            context.call_conv.return_user_exc(builder, InputError, (message,))
     if isinstance(field, StateType):
         return _fixed(builder, record, offset, _POINTER)
     if isinstance(field, StatesType):

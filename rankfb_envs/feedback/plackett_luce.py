@@ -3,7 +3,7 @@
 import numpy as np
 
 from rankfb_envs.compiled import Floats, Ints, State, inline
-from rankfb_envs.compiled.lanes import LANES, count_above, padded
+from rankfb_envs.compiled.simd import LANES, count_above, padded
 from rankfb_envs.feedback.sorting import Sorter
 from rankfb_envs.model.stream import Stream
 

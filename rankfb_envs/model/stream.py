@@ -7,7 +7,7 @@ import numpy as np
 
 from rankfb_envs.checks import whole
 from rankfb_envs.compiled import Floats, Ints, State, inline, kernel
-from rankfb_envs.compiled.lanes import LANES, count_above
+from rankfb_envs.compiled.simd import LANES, count_above
 from rankfb_envs.model.arithmetic import log
 
 _FEW = 32

@@ -87,6 +87,40 @@ def test_two_processes_can_compile_into_one_cache(package):
     assert run(CALL, package.parent) == "1 1"
 
 
+def cached(package):
+    return sorted((package / "__pycache__").glob("*.nbc"))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[:-100], lambda data: data[:999] + bytes(64) + data[1063:]],
+    ids=["empty", "cut", "zeroed"],
+)
+def test_a_damaged_file_is_compiled_again(package, damage):
+    run(CALL, package.parent)
+    for file in cached(package):
+        file.write_bytes(damage(file.read_bytes()))
+    assert [run(CALL, package.parent) for _ in range(2)] == ["1 0", "1 1"]
+
+
+def test_a_failed_write_leaves_no_stale_code(package):
+    run(CALL, package.parent)
+    callee = package / "callee.py"
+    callee.write_text(callee.read_text().replace("return 1", "return 2"))
+    full_disk = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))\n"
+    assert [run(code, package.parent) for code in (full_disk + CALL, CALL)] == ["2 0", "2 0"]
+    assert len(cached(package)) == 2
+
+
+@pytest.mark.parametrize(
+    "other", [{"NUMBA_CPU_NAME": "generic"}, {"NUMBA_BOUNDSCHECK": "1"}], ids=["cpu", "checked"]
+)
+def test_each_kind_of_build_has_its_own_files(package, other):
+    runs = [run(CALL, package.parent, **variables) for variables in ({}, other, {})]
+    assert runs == ["1 0", "1 0", "1 1"]
+    assert len(cached(package)) == 4
+
+
 def test_importing_only_registers(tmp_path):
     code = "import sys, rankfb_envs; print({'numba', 'scipy', 'matplotlib'} & set(sys.modules))"
     assert run(code, tmp_path) == "set()"

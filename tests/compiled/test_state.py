@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from numba import TypingError
 
-from rankfb_envs.compiled import Floats, FloatTable, State, inline, kernel, virtual
+from rankfb_envs import CompiledAgent, InputError, play, registry
+from rankfb_envs.compiled import Floats, FloatTable, Ints, State, inline, kernel, virtual
 from support import COPIERS
 
 
@@ -92,6 +93,34 @@ def test_a_copy_has_its_own_memory(copier):
 def test_an_array_of_another_layout_is_refused(array):
     with pytest.raises(TypeError, match="areas must be"):
         drawing().areas = array
+
+
+class Forgetful(CompiledAgent):
+    wanted: int
+    counts: Floats = np.zeros(10)  # a class's value is not the agent's
+    shape: Shape
+    shapes: tuple[Shape, ...]
+
+    @kernel
+    def learn(self, observation: Ints) -> None:
+        if self.wanted == 0:
+            self.counts[observation[0]] += 1
+        elif self.wanted == 1:
+            self.shape.area(1.0)
+        elif self.wanted == 2:
+            self.shapes[0].area(1.0)
+
+
+@pytest.mark.parametrize(("wanted", "name"), list(enumerate(["counts", "shape", "shapes"])))
+def test_reading_a_field_that_was_never_assigned_raises(wanted, name):
+    env = registry.make("RankFB-InstBandit-v0", horizon=3)
+    agent = Forgetful(env.setting, 0)
+    agent.wanted = wanted
+    for use in (lambda: play(env, agent), lambda: agent.observe([0] * 5)):
+        with pytest.raises(InputError, match=rf"Forgetful\.{name} was never assigned"):
+            use()
+    agent.wanted = 3
+    assert play(env, agent, reuse=True).compiled
 
 
 def test_a_state_of_another_class_is_refused():

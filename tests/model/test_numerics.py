@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rankfb_envs.compiled.lanes import padded
+from rankfb_envs.compiled.simd import padded
 from rankfb_envs.model.arithmetic import log
 from rankfb_envs.model.move import normalise
 from rankfb_envs.model.stream import Purpose, Stream, bit_generator

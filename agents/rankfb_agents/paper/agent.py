@@ -12,7 +12,7 @@ from rankfb_agents.paper.window import Window
 from rankfb_agents.requirements import require_feedback
 from rankfb_envs.checks import InputError, brief, choice, positive, real, whole
 from rankfb_envs.compiled import Floats, Ints, kernel
-from rankfb_envs.compiled.lanes import padded
+from rankfb_envs.compiled.simd import padded
 from rankfb_envs.feedback.rankings import Rankings
 from rankfb_envs.model.move import Move
 from rankfb_envs.readers import real_array

@@ -1,4 +1,4 @@
-"""One comparison of many numbers at once, which LLVM does not find in loops this short."""
+"""One SIMD comparison of many numbers, which LLVM does not find in loops this short."""
 
 from typing import Any
 
