@@ -14,7 +14,7 @@ from rankfb_envs.model.arithmetic import leader
 from rankfb_envs.model.batch import Moves
 from rankfb_envs.model.ledger import Ledger, Units
 from rankfb_envs.model.move import Move
-from rankfb_envs.sb3.belief import PRIOR_VARIANCE, Belief
+from rankfb_envs.sb3.estimates import PRIOR_VARIANCE, Estimates
 from rankfb_envs.setting import Setting
 
 _GROUPS = 4
@@ -32,7 +32,7 @@ class Digest(State):
 
     The features are four groups with an entry for each action, and then t / T:
 
-    - estimate: the `Belief`'s mean, with all scaled down together if any leaves [-1, 1];
+    - estimate: the mean in `Estimates`, with all scaled down together if any leaves [-1, 1];
     - doubt: its standard deviation, as a share of the prior's;
     - lead: 1 for the first action of highest estimate, once the estimates differ;
     - place: in the last ranking, from 1 (first) to -1 (last); its best if repeated, 0 if absent.
@@ -44,7 +44,7 @@ class Digest(State):
     """
 
     horizon: int
-    belief: Belief
+    estimates: Estimates
     counted: Ints  # 1 for each action whose place in a ranking counts
     rank_all: bool
     ledger: Ledger  # of the estimates
@@ -54,7 +54,7 @@ class Digest(State):
     def __init__(self, setting: Setting) -> None:
         self.features = np.zeros(feature_space(setting).shape)
         self.horizon, self.rank_all = setting.horizon, setting.rank_all
-        self.belief = Belief(setting)
+        self.estimates = Estimates(setting)
         self.counted = np.zeros(setting.n_actions, np.int64)
         self.ledger = Ledger(Move.blank(setting), Units())
         self.kept = np.zeros(setting.observation_length, np.int64)
@@ -64,7 +64,7 @@ class Digest(State):
     def clear(self) -> None:
         self.ledger.clear()
         self.counted[:] = not self.rank_all
-        self.belief.clear()
+        self.estimates.clear()
         self._describe(self.kept[:0])
         self.features[-1] = 0.0
 
@@ -77,7 +77,7 @@ class Digest(State):
         for action in ranking:
             self.kept[length] = action
             length += self.counted[action]
-        self.belief.update(self.kept[:length])
+        self.estimates.update(self.kept[:length])
         self._describe(self.kept[:length])
         self.ledger.open(move)
         self.ledger.record(self.features[: move.n_actions], move)
@@ -86,7 +86,7 @@ class Digest(State):
 
     @kernel
     def _describe(self, ranking: Ints) -> None:
-        means, features, count = self.belief.means, self.features, len(self.counted)
+        means, features, count = self.estimates.means, self.features, len(self.counted)
         doubts, leads, places = features[count:], features[2 * count :], features[3 * count :]
         best, lowest = leader(means), means[0]
         for mean in means:
@@ -94,7 +94,7 @@ class Digest(State):
         scale = max(1.0, means[best], -lowest)
         for action in range(count):
             features[action] = means[action] / scale
-            doubts[action] = min(math.sqrt(self.belief.variances[action] / PRIOR_VARIANCE), 1.0)
+            doubts[action] = min(math.sqrt(self.estimates.variances[action] / PRIOR_VARIANCE), 1.0)
             leads[action] = places[action] = 0.0
         leads[best] = means[best] - lowest > 1e-9
         last = len(ranking) - 1
@@ -116,6 +116,7 @@ class Digests(State):
     ranking: Move
     table: FloatTable
     rewards: Floats
+    restarting: Ints  # 1 for each copy that starts an episode instead of taking in a round
 
     def __init__(self, setting: Setting, copies: int = 1) -> None:
         if not isinstance(setting, Setting):
@@ -127,6 +128,7 @@ class Digests(State):
         self.moves = Moves(self.move, (copies, len(self.move.values)))
         self.rankings = Moves(self.ranking, (copies, len(self.ranking.values)))
         self.table, self.rewards = np.zeros((copies, *self.space.shape)), np.zeros(copies)
+        self.restarting = np.zeros(copies, np.int64)
         self._actions = InputBuffer("the actions", self.moves, self.moves.shape)
         self._rankings = InputBuffer("the rankings", self.rankings, self.rankings.shape)
         self.clear()
@@ -135,33 +137,51 @@ class Digests(State):
         """A new array of each copy's features."""
         return self.table.astype(np.float32)
 
-    def observe(self, actions: Any, rankings: Any) -> np.ndarray:
-        """Take in one round of each copy, and return a new array of their rewards."""
+    def observe(self, actions: Any, rankings: Any, restarting: Any = False) -> np.ndarray:
+        """Take in one round of each copy, and return a new array of their rewards.
+
+        The copies in the mask `restarting` start a new episode instead, with a reward of 0.
+        """
         self._actions.put(actions)
         self._rankings.put(rankings)
+        self.restarting[:] = restarting
         if not self._take_if_legal():
-            if self.moves.is_legal():
-                raise self._rankings.refusal(rankings)
-            raise self._actions.refusal(actions)
+            if self.move.is_legal():
+                raise self._rankings.refusal(self.ranking.values)
+            raise self._actions.refusal(self.move.values)
         return self.rewards.copy()
 
+    def clear(self, copies: Any = True) -> None:
+        """Start a new episode in every copy, or in those of a mask."""
+        self.restarting[:] = copies
+        self._restart()
+
     @kernel
-    def clear(self) -> None:
-        """Start a new episode in every copy."""
+    def _restart(self) -> None:
         for copy in range(len(self.digests)):
-            self.digests[copy].clear()
-            self._read(copy)
+            if self.restarting[copy]:
+                self.digests[copy].clear()
+                self.rewards[copy] = 0.0
+                self._read(copy)
 
     @kernel
     def _take_if_legal(self) -> bool:
-        if not (self.moves.is_legal() and self.rankings.is_legal()):
-            return False
         for copy in range(len(self.digests)):
-            self.moves.hand(copy, self.move)
-            self.rankings.hand(copy, self.ranking)
-            self.rewards[copy] = self.digests[copy].take(self.move, self.ranking.ids)
-            self._read(copy)
+            if not (self.restarting[copy] or self._load(copy)):
+                return False
+        for copy in range(len(self.digests)):
+            if not self.restarting[copy] and self._load(copy):
+                self.rewards[copy] = self.digests[copy].take(self.move, self.ranking.ids)
+                self._read(copy)
+        self._restart()
         return True
+
+    @kernel
+    def _load(self, copy: int) -> bool:
+        """Fill `move` and `ranking` with those of one copy, and return whether they are legal."""
+        self.moves.hand(copy, self.move)
+        self.rankings.hand(copy, self.ranking)
+        return self.move.is_legal() and self.ranking.is_legal()
 
     @kernel
     def _read(self, copy: int) -> None:

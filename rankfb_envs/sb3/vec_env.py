@@ -11,7 +11,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 from rankfb_envs import registry
 from rankfb_envs.checks import InputError, choice
 from rankfb_envs.envs.vector import NativeVectorEnv
-from rankfb_envs.sb3.digest import Digests
+from rankfb_envs.sb3.wrappers import VectorFromRankings
 
 
 class NativeVecEnv(VecEnv):
@@ -31,9 +31,9 @@ class NativeVecEnv(VecEnv):
         if "autoreset_mode" in options:
             raise InputError("a VecEnv always resets in the same step: leave out autoreset_mode")
         env_class = registry.env_class(choice("environment", env_id, registry.GYMNASIUM_IDS))
-        self.native = NativeVectorEnv(env_class, n_envs, AutoresetMode.DISABLED, **options)
-        self._digests = Digests(self.native.setting, self.native.num_envs)
-        super().__init__(self.native.num_envs, self._digests.space, self.native.single_action_space)
+        self.native = NativeVectorEnv(env_class, n_envs, AutoresetMode.SAME_STEP, **options)
+        self._envs = envs = VectorFromRankings(self.native)
+        super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
         self.metadata["render_fps"] = self.native.metadata["render_fps"]
         self._actions: Any = None
         if seed is not None:
@@ -43,21 +43,19 @@ class NativeVecEnv(VecEnv):
         seeds = self._seeds
         self._reset_seeds()
         self._reset_options()
-        return self._restart(seeds)
+        return self._envs.reset(seed=seeds)[0]
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
 
     def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
-        rankings, _, dones, _, _ = self.native.step(self._actions)
-        rewards = self._digests.observe(self._actions, rankings).astype(np.float32)
-        features = self._digests.features()
+        features, rewards, dones, _, final = self._envs.step(self._actions)
         infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
-        if dones[0]:  # the copies start together and have one horizon
-            for info, last in zip(infos, features, strict=True):
-                info["terminal_observation"] = last
-            features = self._restart(None)
-        return features, rewards, dones, infos
+        for copy in np.flatnonzero(dones) if final else ():
+            regrets = final["final_info"]
+            infos[copy] |= {key: float(regrets[key][copy]) for key in regrets if key[0] != "_"}
+            infos[copy]["terminal_observation"] = final["final_obs"][copy]
+        return features, rewards.astype(np.float32), dones, infos
 
     def close(self) -> None:
         self.native.close()
@@ -82,8 +80,3 @@ class NativeVecEnv(VecEnv):
         self, wrapper_class: type[gym.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
     ) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
-
-    def _restart(self, seeds: Sequence[int | None] | None) -> np.ndarray:
-        self.native.reset(seed=seeds)
-        self._digests.clear()
-        return self._digests.features()

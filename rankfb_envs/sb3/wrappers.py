@@ -5,30 +5,43 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.vector.utils import batch_space
 from pettingzoo.utils.wrappers import BaseParallelWrapper
 
 from rankfb_envs.checks import InputError, brief
 from rankfb_envs.envs.parallel import GameEnv
 from rankfb_envs.envs.single import SingleEnv
+from rankfb_envs.envs.vector import NativeVectorEnv
 from rankfb_envs.sb3.digest import Digests
 from rankfb_envs.setting import Setting
+
+_REGRETS = ("regret", "dynamic_regret")  # a shift of all utilities changes neither
 
 
 class FromRankings(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
     """Gives flat features and a dense reward, both computed from actions and rankings alone.
 
-    The environment's reward and `info` are dropped. If a `Monitor` inside has summed the true
-    reward, its `info["episode"]` is replaced with the sum of the dense one.
+    The environment's reward and `info` are dropped, except for the regret in the last `info`.
+    If a `Monitor` inside has summed the true reward, its `info["episode"]` is replaced with the
+    sum of the dense one. Given a native vector environment, this returns a vector wrapper.
     """
 
-    def __init__(self, env: gym.Env[Any, Any]) -> None:
+    def __new__(cls, env: Any = None, *arguments: Any, **options: Any) -> Any:
+        if isinstance(getattr(env, "unwrapped", None), NativeVectorEnv):
+            return VectorFromRankings(env)
+        return super().__new__(cls)
+
+    def __init__(self, env: Any) -> None:
         core = getattr(env, "unwrapped", None)
         if not isinstance(core, SingleEnv):
-            raise InputError(f"FromRankings wraps one RankFB Gymnasium environment: {brief(env)}")
+            raise InputError(
+                f"FromRankings wraps one RankFB Gymnasium environment, or a native vector one, "
+                f"not {brief(env)}"
+            )
         gym.utils.RecordConstructorArgs.__init__(self)
         gym.Wrapper.__init__(self, env)
+        _check_spaces(core.setting, env.action_space, env.observation_space)
         self._view = _View(core.setting)
-        self._view.check_spaces(env.action_space, env.observation_space)
         self.observation_space = self._view.space
 
     def reset(
@@ -40,9 +53,48 @@ class FromRankings(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         ranking, _, terminated, truncated, inner = self.env.step(action)
         features, reward = self._view.observe(action, ranking)
-        # SB3's evaluate_policy waits for this key from any environment that has a Monitor.
-        info = {"episode": self._view.totals()} if "episode" in inner else {}
+        info = _regrets(inner) if terminated or truncated else {}
+        if "episode" in inner:  # SB3's evaluate_policy waits for this key if there is a Monitor
+            info["episode"] = self._view.totals() | info
         return features, reward, terminated, truncated, info
+
+
+class VectorFromRankings(gym.vector.VectorWrapper):
+    """`FromRankings` for every copy of a native vector environment, in any autoreset mode."""
+
+    def __init__(self, env: Any) -> None:
+        super().__init__(env)
+        setting = env.unwrapped.setting
+        _check_spaces(setting, env.single_action_space, env.single_observation_space)
+        self._digests = Digests(setting, env.num_envs)
+        self.single_observation_space = self._digests.space
+        self.observation_space = batch_space(self._digests.space, env.num_envs)
+        self._ended = np.zeros(env.num_envs, bool)  # and not yet restarted
+
+    def reset(self, *, seed: Any = None, options: Any = None) -> tuple[np.ndarray, dict[str, Any]]:
+        chosen = (options or {}).get("reset_mask", True)
+        self.env.reset(seed=seed, options=options)
+        self._digests.clear(chosen)
+        self._ended &= np.logical_not(chosen)
+        return self._digests.features(), {}
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        rankings, _, ended, truncated, inner = self.env.step(actions)
+        restarted = np.flatnonzero(inner["_final_obs"]) if "final_obs" in inner else ()
+        for copy in restarted:
+            rankings[copy] = inner["final_obs"][copy]
+        rewards = self._digests.observe(actions, rankings, self._ended)
+        features, infos = self._digests.features(), {}
+        for key, values in _regrets(inner.get("final_info", inner)).items() if ended.any() else ():
+            infos |= {key: np.where(ended, values, 0.0), f"_{key}": ended.copy()}
+        if not len(restarted):
+            self._ended = ended.copy()
+            return features, rewards, ended, truncated, infos
+        for copy in restarted:
+            inner["final_obs"][copy] = features[copy]
+        self._digests.clear(ended)
+        infos = {key: inner[key] for key in inner if "final_" in key} | {"final_info": infos}
+        return self._digests.features(), rewards, ended, truncated, infos
 
 
 class GameFromRankings(BaseParallelWrapper):
@@ -54,7 +106,7 @@ class GameFromRankings(BaseParallelWrapper):
         super().__init__(env)
         self._views = {player: _View(own) for player, own in env.unwrapped.settings.items()}
         for player, view in self._views.items():
-            view.check_spaces(env.action_space(player), env.observation_space(player))
+            _check_spaces(view.setting, env.action_space(player), env.observation_space(player))
         self.observation_spaces = {player: view.space for player, view in self._views.items()}
 
     @property
@@ -80,11 +132,12 @@ class GameFromRankings(BaseParallelWrapper):
         return features, {player: {} for player in features}
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
-        rankings, _, terminations, truncations, _ = self.env.step(actions)
+        rankings, _, terminations, truncations, inner = self.env.step(actions)
         features, rewards = {}, {}
         for player, view in self._views.items():
             features[player], rewards[player] = view.observe(actions[player], rankings[player])
-        return features, rewards, terminations, truncations, {player: {} for player in features}
+        infos = {player: {} if self.env.agents else _regrets(inner[player]) for player in features}
+        return features, rewards, terminations, truncations, infos
 
 
 class _View:
@@ -94,12 +147,6 @@ class _View:
         self.setting, self._digests = setting, Digests(setting)
         self.space = self._digests.space
         self._total, self._rounds = 0.0, 0
-
-    def check_spaces(self, actions: gym.Space[Any], observations: gym.Space[Any]) -> None:
-        if (actions, observations) != (self.setting.action_space, self.setting.observation_space):
-            raise InputError(
-                "a wrapper has changed the actions or the rankings: apply it outside this one"
-            )
 
     def restart(self) -> np.ndarray:
         self._digests.clear()
@@ -114,3 +161,12 @@ class _View:
 
     def totals(self) -> dict[str, Any]:
         return {"r": self._total, "l": self._rounds}
+
+
+def _regrets(info: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: info[key] for key in _REGRETS if key in info}
+
+
+def _check_spaces(setting: Setting, actions: gym.Space[Any], observations: gym.Space[Any]) -> None:
+    if (actions, observations) != (setting.action_space, setting.observation_space):
+        raise InputError("a wrapper has changed the actions or the rankings: apply it outside this")

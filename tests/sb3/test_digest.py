@@ -5,7 +5,7 @@ import pytest
 
 from rankfb_envs import InputError, Setting
 from rankfb_envs.sb3 import Digests
-from rankfb_envs.sb3.belief import Belief
+from rankfb_envs.sb3.estimates import Estimates
 
 
 def log_likelihood(utilities, ranking, tau):
@@ -22,7 +22,7 @@ def groups(digests):
 def test_the_update_is_a_newton_step_on_the_likelihood(k):
     """The derivatives come from finite differences. Seven ids of four must repeat."""
     tau, horizon, step = 0.7, 50, 1e-4
-    belief = Belief(Setting(n_actions=4, k=k, tau=tau, horizon=horizon))
+    belief = Estimates(Setting(n_actions=4, k=k, tau=tau, horizon=horizon))
     means, variances = np.zeros(4), np.full(4, 1 / 3)
     for ranking in np.random.default_rng(k).integers(4, size=(20, k)):
         below, here, above = (

@@ -90,7 +90,8 @@ def test_a_stock_policy_pickles_mid_run_and_without_torch(save):
     play(env, agent)
     pickled = pickle.dumps(agent)
     assert b"torch" not in pickled + pickle.dumps(saved_agent(path))
-    assert play(env, pickle.loads(pickled)).regret == play(env, agent).regret
+    again, original = (play(env, own, reuse=True) for own in (pickle.loads(pickled), agent))
+    assert again.regret == original.regret
 
 
 def test_loading_leaves_the_global_generators_alone(save):

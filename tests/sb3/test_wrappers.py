@@ -37,6 +37,13 @@ EVERY_SETTING = pytest.mark.parametrize(("name", "options"), SETTINGS)
 REVEALED_OR_NOT = pytest.mark.parametrize("reveal", [False, True])
 
 
+def rounded(value):
+    """`plain`, with each regret rounded: a shift changes it by rounding alone."""
+    if isinstance(value, dict):
+        return {k: round(v, 9) if "regret" in k else rounded(v) for k, v in value.items()}
+    return [*map(rounded, value)] if isinstance(value, list | tuple) else plain(value)
+
+
 def vec_transcript(envs, steps):
     envs.seed(7)
     actions = np.array(random_actions(envs, steps * envs.num_envs))
@@ -49,7 +56,7 @@ def game_transcript(env):
     emitted = [env.reset(seed=0)]
     while env.agents:
         emitted.append(env.step({player: space.sample() for player in env.agents}))
-    return plain(emitted)
+    return rounded(emitted)
 
 
 @EVERY_SETTING
@@ -57,7 +64,7 @@ def game_transcript(env):
 def test_a_shift_changes_nothing_in_one_environment(name, options, reveal):
     def emitted(shift, wrap):
         env = wrap(gym.make(f"RankFB-{name}-v0", schedule=TABLE + shift, reveal=reveal, **options))
-        return plain(env.reset(seed=0)), transcript(env, random_actions(env, HORIZON))
+        return rounded([env.reset(seed=0), transcript(env, random_actions(env, HORIZON))])
 
     assert emitted(0, FromRankings) == emitted(SHIFT, FromRankings)
     assert emitted(0, gym.Wrapper) != emitted(SHIFT, gym.Wrapper)
@@ -73,9 +80,9 @@ def test_a_shift_changes_nothing_in_a_vec_env(name, options, reveal, native):
             envs = NativeVecEnv(env_id, 3, **given)
         else:  # with a Monitor inside, which sums the true reward
             envs = make_vec_env(env_id, 3, wrapper_class=FromRankings, env_kwargs=given)
-        return vec_transcript(envs, 2 * HORIZON)
+        return rounded(vec_transcript(envs, 2 * HORIZON))
 
-    assert data_equivalence(emitted(0), emitted(SHIFT), exact=True)
+    assert emitted(0) == emitted(SHIFT)
 
 
 @EVERY_SETTING
@@ -95,6 +102,46 @@ def test_the_native_vec_env_equals_a_dummy_one(name, options):
     dummy = DummyVecEnv([lambda: FromRankings(gym.make(env_id, **options))] * 3)
     ours, theirs = vec_transcript(NativeVecEnv(env_id, 3, **options), 12), vec_transcript(dummy, 12)
     assert data_equivalence(ours, theirs, exact=True)
+
+
+@pytest.mark.parametrize("reveal", [False, True])
+def test_only_the_last_info_has_the_regret(reveal):
+    env = FromRankings(gym.make("RankFB-InstBandit-v0", horizon=3, reveal=reveal))
+    env.reset(seed=0)
+    *early, last = (env.step(action)[4] for action in random_actions(env, 3))
+    assert early == [{}, {}]
+    assert last["regret"] == env.unwrapped.regret != 0
+    assert last.keys() <= {"regret", "dynamic_regret"}
+    game = pettingzoo.make("parallel", "RankFB-GameInstFull-v0", max_cycles=3, reveal=reveal)
+    *_, early, last = (step[4] for step in game_transcript(GameFromRankings(game))[1:])
+    assert early == {"player_0": {}, "player_1": {}}
+    assert {player: info["regret"] for player, info in last.items()} == pytest.approx(game.regret)
+
+
+def test_a_vec_monitor_logs_the_regret():
+    envs = VecMonitor(NativeVecEnv(RANKING_IDS[0], 2, horizon=3), info_keywords=("regret",))
+    assert all(info["episode"]["regret"] != 0 for info in vec_transcript(envs, 3)[-1][3])
+
+
+@pytest.mark.parametrize("mode", list(gym.vector.AutoresetMode))
+@REVEALED_OR_NOT
+def test_the_wrapped_native_vector_equals_a_vector_of_wrappers(mode, reveal):
+    env_id, options = "RankFB-AvgBandit-v0", {"horizon": 4, "reveal": reveal}
+    native = FromRankings(gym.make_vec(env_id, 3, autoreset_mode=mode, **options))
+    singles = [lambda: FromRankings(gym.make(env_id, **options))] * 3
+
+    def emitted(envs):
+        steps = [envs.reset(seed=0)]
+        for t, actions in enumerate(random_actions(envs, 14)):
+            steps.append(envs.step(actions))
+            ended = steps[-1][2]
+            if t == 1 or (ended.any() and mode is gym.vector.AutoresetMode.DISABLED):
+                steps.append(envs.reset(options={"reset_mask": ended | [t == 1, False, False]}))
+        return steps
+
+    theirs = gym.vector.SyncVectorEnv(singles, autoreset_mode=mode)
+    assert native.observation_space == theirs.observation_space
+    assert data_equivalence(emitted(native), emitted(theirs), exact=True)
 
 
 def test_each_player_gets_the_digest_of_its_own_play():
