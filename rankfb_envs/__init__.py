@@ -6,7 +6,7 @@ Importing this package registers the environments. Everything else loads on firs
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from rankfb_envs import registry
+from rankfb_envs import interrupts, registry  # noqa: F401 (`interrupts` acts on import)
 from rankfb_envs.checks import InputError, Unsupported
 from rankfb_envs.setting import Setting
 

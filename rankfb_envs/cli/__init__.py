@@ -1,9 +1,11 @@
 """The `rankfb` command. Each subcommand imports what it needs only when it runs."""
 
+import io
 import sys
 
 import typer
 
+from rankfb_envs import interrupts
 from rankfb_envs.checks import InputError
 from rankfb_envs.cli import bench, classify, listing, play, report, reproduce, run, solve
 from rankfb_envs.cli.common import say
@@ -26,8 +28,14 @@ app.command()(reproduce.reproduce)
 
 def main() -> None:
     """Run the command. Bad input gives one line on standard error, and exit status 1."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # escape what the console cannot encode
+            stream.reconfigure(errors="backslashreplace")
     try:
+        interrupts.raise_from_now_on()
         app()
+    except KeyboardInterrupt:
+        sys.exit(130)
     except (InputError, OSError) as error:
         say(f"Error: {error}", stderr=True)
         sys.exit(1)
