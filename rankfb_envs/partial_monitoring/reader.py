@@ -1,8 +1,6 @@
 """Finding the game that a user means: by name, from a mapping or in a JSON file."""
 
-import collections
 import functools
-import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +10,8 @@ from rankfb_envs import limits
 from rankfb_envs.checks import InputError, brief, choice, known_options, real, whole
 from rankfb_envs.partial_monitoring.game import Game
 from rankfb_envs.partial_monitoring.named import NAMED
-from rankfb_envs.readers.files import FilePath, open_text, reading
+from rankfb_envs.readers.documents import read_json
+from rankfb_envs.readers.files import FilePath, reading
 
 _MOST_BYTES = 64 * limits.MAX_MONITORING_CELLS
 
@@ -40,17 +39,9 @@ def resolve(game: Any, /, **options: Any) -> Game:
 
 def read_game(path: FilePath) -> Game:
     """Read a JSON object whose keys are `Game`'s arguments, and optionally a `name`."""
-    with reading(path, [".json"]) as file, open_text(file) as text:
+    with reading(path, [".json"]) as file:
         whole("the size in bytes", file.stat().st_size, 0, _MOST_BYTES)
-        source = text.read()
-        try:
-            fields = json.loads(source, object_pairs_hook=_without_repeats, parse_int=_integer)
-        except json.JSONDecodeError as error:
-            raise InputError(f"not JSON: {error}") from None
-        except RecursionError:
-            raise InputError("is nested too deeply") from None
-        if not isinstance(fields, dict):
-            raise InputError('must hold one object, as in {"loss": [[0, 1]], "feedback": [[0, 0]]}')
+        fields = read_json(file)
         fields.pop("name", None)
         return _from_fields(fields)
 
@@ -70,15 +61,3 @@ def _named(name: Any, options: dict[str, Any]) -> Game:
 @functools.lru_cache(maxsize=8)
 def _build(name: str, /, **options: float) -> Game:
     return NAMED[name](**options)
-
-
-def _integer(digits: str) -> int | float:
-    """Python refuses to make an int of thousands of digits; as a float it is refused by name."""
-    return int(digits) if len(digits) < 400 else float(digits)
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    for key, uses in collections.Counter(key for key, _ in pairs).items():
-        if uses > 1:
-            raise InputError(f"has the key {brief(key)} more than once")
-    return dict(pairs)

@@ -77,9 +77,9 @@ def test_a_bad_file_names_the_cause(tmp_path, change, message):
     [
         ('{"loss": [[0]], "loss": [[1]]}', "more than once"),
         ('{"loss": [[0]],\n}', "line 2"),
-        ("[[0]]", "one object"),
-        ("[" * 100_000, "too deeply"),
-        ('{"feedback": [[0]], "loss": [[' + "9" * 5_000 + "]]}", "finite"),
+        ("[[0]]", "must be a table"),
+        ("[" * 100_000, "not valid JSON"),
+        ('{"feedback": [[0]], "loss": [[' + "9" * 5_000 + "]]}", "not valid JSON"),
     ],
     ids=range(5),
 )

@@ -84,7 +84,7 @@ def test_on_random_games_each_agent_learns_or_names_one_that_applies():
                 rankfb_agents.make(re.search(r"; try ([\w-]+)", str(error))[1], env.setting, 0)
                 continue
             share = 0.0 if classify(game).kind == "trivial" else 0.5
-            assert name == "balaton" or regret <= share * pseudo_regret(env, "uniform", 1)
+            assert regret <= share * pseudo_regret(env, "uniform", 1)
             played.add(name)
     assert played == set(AGENTS)
 
@@ -106,6 +106,17 @@ def test_a_failed_precondition_is_named(name, game, options, message):
     env = duels(10) if game is None else make(game)
     with pytest.raises(InputError, match=message):
         rankfb_agents.make(name, env.setting, 0, **options)
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_late_feedback_is_refused(name):
+    agent = rankfb_agents.make(name, make("bandit").setting, 0)
+    agent.act(), agent.act()
+    with pytest.raises(InputError, match="more than once"):
+        agent.observe(0)
+    agent.act()
+    agent.observe(0)
+    assert agent.t == 2
 
 
 def test_defaults_pick_the_version_that_applies():
@@ -134,9 +145,9 @@ def test_duels_are_played_as_the_full_game_is(name):
 def test_compiled_stepped_and_pickled_play_agree(name):
     env = make(CHEAP_LABELS, law=[0.02, 0.98], horizon=4_000)
     agent = rankfb_agents.make(name, env.setting, 0)
-    play(make(CHEAP_LABELS, law=[0.02, 0.98], horizon=1_000), agent, 1)
+    play(make(CHEAP_LABELS, law=[0.02, 0.98], horizon=1_000), agent, 1, reuse=True)
     twin = COPIERS["pickle"](agent)
-    fast, slow = play(env, agent), play(env, Stepped(twin))
+    fast, slow = play(env, agent, reuse=True), play(env, Stepped(twin))
     assert (fast.compiled, slow.compiled) == (True, False)
     assert np.array_equal(fast.regret_curve, slow.regret_curve)
 

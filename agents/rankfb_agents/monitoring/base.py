@@ -27,7 +27,7 @@ class MonitoringAgent(SealedAgent):
     t: int  # this round, counted from 1
     action: int
     settled: bool  # whether it plays `action` for ever
-    pending: bool  # whether an action awaits its feedback
+    pending: int  # the actions that await their feedback
     moves: IntTable  # each action's ids
     rows: IntTable  # the signal row of each action and symbol
 
@@ -102,15 +102,21 @@ class MonitoringAgent(SealedAgent):
             self.action = self.pick()
         for slot in range(len(move.ids)):
             move.ids[slot] = self.moves[self.action, slot]
-        self.pending = True
+        self.pending += 1
 
     @kernel
     def learn(self, observation: Ints) -> None:
         if not self.pending:
             raise InputError("there is no action to observe: call act() first")
+        if self.pending > 1:
+            self.pending = 0
+            raise InputError(
+                "act() was called more than once, so this feedback's action is unknown and it is "
+                "not learned: observe each action before the next"
+            )
         row = self.rows[self.action, observation[0]]
         if row == _IMPOSSIBLE:
             raise InputError("the observation is a symbol that the last action cannot show")
         if not self.settled:
             self.update(row)
-        self.t, self.pending = self.t + 1, False
+        self.t, self.pending = self.t + 1, 0
