@@ -15,6 +15,7 @@ from rankfb_envs.model.learner import Learner
 from rankfb_envs.model.move import Move
 from rankfb_envs.model.stream import Purpose, Stream
 from rankfb_envs.setting import Setting
+from rankfb_envs.threads import Guarded
 
 
 class Agent(Protocol):
@@ -27,13 +28,14 @@ class Agent(Protocol):
         """Take in the feedback on that action."""
 
 
-class CompiledAgent(Learner):
+class CompiledAgent(Guarded, Learner):
     """An agent whose `choose` and `learn` are kernels, so that `play` never leaves compiled code.
 
     `act` and `observe` call the same kernels. The agent needs no environment, and it pickles.
     """
 
     rng: Stream
+    has_played: bool
     _move: Move
     _seen: Move  # an observation is checked as a proposal of symbols is
     _marks: Ints  # scratch for checking a permutation; empty if repeats are legal
@@ -55,18 +57,21 @@ class CompiledAgent(Learner):
 
     def act(self) -> Any:
         """This round's strategy or proposal, as a new array."""
-        if self.waiting:
-            self.catch_up()
-        self._choose()
-        return self._move.ids[0] if self._scalar else self._move.values.copy()
+        with self.thread_guard:
+            if self.waiting:
+                self.catch_up()
+            move = self._move  # an AttributeError, not a crash, if `__init__` was skipped
+            self._choose()
+            return move.ids[0] if self._scalar else move.values.copy()
 
     def observe(self, observation: Any) -> None:
         """Learn from a round's feedback. A malformed one raises `InputError` and is not learned."""
-        if self.waiting:
-            self.catch_up()
-        self._buffer.put(observation)
-        if not self._learn_if_legal():
-            raise self._buffer.refusal(observation)
+        with self.thread_guard:
+            if self.waiting:
+                self.catch_up()
+            self._buffer.put(observation)
+            if not self._learn_if_legal():
+                raise self._buffer.refusal(observation)
 
     @kernel
     def _choose(self) -> None:
@@ -82,6 +87,7 @@ class CompiledAgent(Learner):
             if marks[seen[place]]:
                 return False
             marks[seen[place]] = 1
+        self.has_played = True
         self.learn(seen)
         return True
 

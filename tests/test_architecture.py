@@ -8,8 +8,8 @@ import pytest
 import rankfb_envs
 
 LAYERS = [  # a part may import only from the layers before its own
-    ["checks", "intervals", "limits", "text"],
-    ["compiled", "plotting", "readers", "setting", "registry", "writing"],
+    ["checks", "interrupts", "intervals", "limits", "text"],
+    ["compiled", "plotting", "readers", "setting", "registry", "threads", "writing"],
     ["model"],
     ["schedules", "games", "feedback", "partial_monitoring"],
     ["envs"],

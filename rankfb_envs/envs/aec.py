@@ -7,9 +7,10 @@ from pettingzoo import AECEnv
 
 from rankfb_envs.checks import InputError, choice
 from rankfb_envs.envs.parallel import ATTRIBUTES, GameEnv
+from rankfb_envs.threads import Guarded
 
 
-class TurnByTurn(AECEnv):
+class TurnByTurn(Guarded, AECEnv):
     """Holds each player's action until all have acted, so none sees another's of the same round.
 
     It has the attributes of the parallel environment, `parallel`.
@@ -43,8 +44,9 @@ class TurnByTurn(AECEnv):
         return self.observation_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self.parallel.reset(seed, options)
-        self.catch_up()
+        with self.thread_guard:
+            self.parallel.reset(seed, options)
+            self.catch_up()
 
     def catch_up(self) -> None:
         """Start a round where the parallel environment stands; with no players, if it has ended."""
@@ -68,27 +70,28 @@ class TurnByTurn(AECEnv):
 
     def step(self, action: Any) -> None:
         """Take the selected player's action. A bad one raises `InputError` and changes nothing."""
-        if not self.agents:
-            self.parallel.refuse_step()
-        player = self.agent_selection
-        if self.terminations[player]:
-            if action is not None:
-                raise InputError(f"the episode has ended, so {player}'s action must be None")
-            self._was_dead_step(None)
-            return
-        buffer = self.parallel.buffers[player]
-        buffer.put(action)
-        if not buffer.move.is_legal():
-            raise buffer.refusal(action)
-        self._held[player] = buffer.values.copy()
-        self._cumulative_rewards[player] = 0.0
-        if len(self._held) < len(self.agents):
-            self.rewards = dict.fromkeys(self.agents, 0.0)
-        else:
-            outcome, self._held = self.parallel.step(self._held), {}
-            self._observations, self.rewards, self.terminations, self.truncations = outcome[:4]
-            self.infos, self._cumulative_rewards = outcome[4], self.rewards.copy()
-        self.agent_selection = self.agents[len(self._held)]
+        with self.thread_guard:
+            if not self.agents:
+                self.parallel.refuse_step()
+            player = self.agent_selection
+            if self.terminations[player]:
+                if action is not None:
+                    raise InputError(f"the episode has ended, so {player}'s action must be None")
+                self._was_dead_step(None)
+                return
+            buffer = self.parallel.buffers[player]
+            buffer.put(action)
+            if not buffer.move.is_legal():
+                raise buffer.refusal(action)
+            self._held[player] = buffer.values.copy()
+            self._cumulative_rewards[player] = 0.0
+            if len(self._held) < len(self.agents):
+                self.rewards = dict.fromkeys(self.agents, 0.0)
+            else:
+                outcome, self._held = self.parallel.step(self._held), {}
+                self._observations, self.rewards, self.terminations, self.truncations = outcome[:4]
+                self.infos, self._cumulative_rewards = outcome[4], self.rewards.copy()
+            self.agent_selection = self.agents[len(self._held)]
 
     def render(self) -> Any:
         return self.parallel.render()

@@ -18,9 +18,10 @@ from rankfb_envs.feedback.rankings import RankingSeat
 from rankfb_envs.model.game_episode import GameEpisode
 from rankfb_envs.model.stream import Purpose, bit_generator
 from rankfb_envs.setting import Setting
+from rankfb_envs.threads import Guarded
 
 
-class GameEnv(ParallelEnv):
+class GameEnv(Guarded, ParallelEnv):
     """A game in which each player sees only a ranking of its own actions.
 
     Args:
@@ -126,13 +127,16 @@ class GameEnv(ParallelEnv):
 
     @max_cycles.setter
     def max_cycles(self, rounds: int) -> None:
-        rounds = whole("the horizon, max_cycles,", rounds, self._ledger.t + 1 if self.agents else 1)
-        self._settings = {
-            p: dataclasses.replace(s, horizon=rounds) for p, s in self.settings.items()
-        }
-        self._horizon = rounds
-        for seat in self._seats.values():
-            seat.horizon = rounds
+        with self.thread_guard:
+            rounds = whole(
+                "the horizon, max_cycles,", rounds, self._ledger.t + 1 if self.agents else 1
+            )
+            self._settings = {
+                p: dataclasses.replace(s, horizon=rounds) for p, s in self.settings.items()
+            }
+            self._horizon = rounds
+            for seat in self._seats.values():
+                seat.horizon = rounds
 
     horizon = max_cycles
 
@@ -167,45 +171,55 @@ class GameEnv(ParallelEnv):
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         """Start an episode, on a new game if it is random. With no seed, the streams carry on."""
-        if seed is not None or self._instances is None:
-            self._instances = np.random.Generator(bit_generator(seed, Purpose.INSTANCE))
-            for member, seat in enumerate(self._seats.values()):
-                seat.noise.seed(seed, Purpose.NOISE, member)
-        if self._instance_seed is not None:
-            self._instances.bit_generator.state = bit_generator(
-                self._instance_seed, Purpose.INSTANCE
-            ).state
-        self._game = self._family.draw(self._instances)
-        self.episode.restart(self._game.make_payoffs(self.episode.players))
-        self.agents = self.possible_agents.copy()
-        if self.render_mode == "human":
-            self.render()
-        return self.observations(), {player: {} for player in self.agents}
+        with self.thread_guard:
+            if seed is not None or self._instances is None:
+                self._instances = np.random.Generator(bit_generator(seed, Purpose.INSTANCE))
+                for member, seat in enumerate(self._seats.values()):
+                    seat.noise.seed(seed, Purpose.NOISE, member)
+            if self._instance_seed is not None:
+                self._instances.bit_generator.state = bit_generator(
+                    self._instance_seed, Purpose.INSTANCE
+                ).state
+            self._game = self._family.draw(self._instances)
+            self.episode.restart(self._game.make_payoffs(self.episode.players))
+            self.agents = self.possible_agents.copy()
+            if self.render_mode == "human":
+                self.render()
+            return self.observations(), {player: {} for player in self.agents}
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
         """Play one round. A bad action raises `InputError` and changes nothing."""
-        if not self.agents:
-            self.refuse_step()
-        if not (type(actions) is dict or isinstance(actions, Mapping)):
-            raise InputError(f"step takes a dict of each player's action, not {brief(actions)}")
-        if actions.keys() != self.buffers.keys():
-            raise InputError(f"step needs actions for {self.agents}, not {brief(list(actions))}")
-        for player, buffer in self.buffers.items():
-            buffer.put(actions[player])
-        if not self.episode.step():
-            player = next(p for p, seat in self._seats.items() if not seat.move.is_legal())
-            raise self.buffers[player].refusal(actions[player])
-        observations, rewards, ongoing = {}, {}, {}
-        infos: dict[str, dict[str, Any]] = {}
-        for player, seat in self._seats.items():
-            observations[player] = seat.observation.copy()
-            rewards[player], ongoing[player], infos[player] = 0.0, False, {}
-        if self._ledger.t < self._horizon and not self._informs:
-            return observations, rewards, ongoing, ongoing.copy(), infos
-        if self.render_mode == "human":
-            self.render()
-        rewards = {player: seat.reward() for player, seat in self._seats.items()}
-        return observations, rewards, dict.fromkeys(ongoing, self.retire()), ongoing, self.infos()
+        with self.thread_guard:
+            if not self.agents:
+                self.refuse_step()
+            if not (type(actions) is dict or isinstance(actions, Mapping)):
+                raise InputError(f"step takes a dict of each player's action, not {brief(actions)}")
+            if actions.keys() != self.buffers.keys():
+                raise InputError(
+                    f"step needs actions for {self.agents}, not {brief(list(actions))}"
+                )
+            for player, buffer in self.buffers.items():
+                buffer.put(actions[player])
+            if not self.episode.step():
+                player = next(p for p, seat in self._seats.items() if not seat.move.is_legal())
+                raise self.buffers[player].refusal(actions[player])
+            observations, rewards, ongoing = {}, {}, {}
+            infos: dict[str, dict[str, Any]] = {}
+            for player, seat in self._seats.items():
+                observations[player] = seat.observation.copy()
+                rewards[player], ongoing[player], infos[player] = 0.0, False, {}
+            if self._ledger.t < self._horizon and not self._informs:
+                return observations, rewards, ongoing, ongoing.copy(), infos
+            if self.render_mode == "human":
+                self.render()
+            rewards = {player: seat.reward() for player, seat in self._seats.items()}
+            return (
+                observations,
+                rewards,
+                dict.fromkeys(ongoing, self.retire()),
+                ongoing,
+                self.infos(),
+            )
 
     def refuse_step(self) -> None:
         when = "before reset" if self._instances is None else "after the episode ended"

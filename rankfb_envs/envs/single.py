@@ -15,9 +15,10 @@ from rankfb_envs.model.process import Process
 from rankfb_envs.model.seat import Seat
 from rankfb_envs.schedules import Schedule
 from rankfb_envs.setting import Setting
+from rankfb_envs.threads import Guarded
 
 
-class SingleEnv(FixedOptions, gym.Env[Any, Any]):
+class SingleEnv(Guarded, FixedOptions, gym.Env[Any, Any]):
     """One learner's seat against a process of utilities.
 
     Attributes:
@@ -100,34 +101,36 @@ class SingleEnv(FixedOptions, gym.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """Start an episode on a new instance. With no seed, the random streams carry on."""
-        if seed is not None:
-            seed = whole("seed", seed, 0)
-        super().reset(seed=seed)
-        if seed is not None or not self._seeded:
-            self.episode.seed(seed)
-        self.episode.restart()
-        self._started = self._seeded = True
-        if self.render_mode == "human":
-            self.render()
-        return self._observation(), {}
+        with self.thread_guard:
+            if seed is not None:
+                seed = whole("seed", seed, 0)
+            super().reset(seed=seed)
+            if seed is not None or not self._seeded:
+                self.episode.seed(seed)
+            self.episode.restart()
+            self._started = self._seeded = True
+            if self.render_mode == "human":
+                self.render()
+            return self._observation(), {}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Play one round. A bad action raises `InputError` and changes nothing."""
-        left = self.setting.horizon - self._ledger.t
-        if not (left and self._started):
-            when = "after the episode ended" if self._started else "before reset"
-            raise ResetNeeded(f"step was called {when}: call reset() first")
-        self._buffer.put(action)
-        if self.runs_python and self.episode.seat.move.is_legal():
-            self.episode.process.prepare(self._ledger)
-        reward = self.episode.step()
-        if reward != reward:
-            raise self._buffer.refusal(action)
-        if left > 1 and not self._informs:
-            return self._observation(), reward, False, False, {}
-        if self.render_mode == "human":
-            self.render()
-        return self._observation(), reward, left == 1, False, self.info()
+        with self.thread_guard:
+            left = self.setting.horizon - self._ledger.t
+            if not (left and self._started):
+                when = "after the episode ended" if self._started else "before reset"
+                raise ResetNeeded(f"step was called {when}: call reset() first")
+            self._buffer.put(action)
+            if self.runs_python and self.episode.seat.move.is_legal():
+                self.episode.process.prepare(self._ledger)
+            reward = self.episode.step()
+            if reward != reward:
+                raise self._buffer.refusal(action)
+            if left > 1 and not self._informs:
+                return self._observation(), reward, False, False, {}
+            if self.render_mode == "human":
+                self.render()
+            return self._observation(), reward, left == 1, False, self.info()
 
     def info(self) -> dict[str, Any]:
         """The `info` of the last round played."""

@@ -17,11 +17,12 @@ from rankfb_envs.envs.copies import make_copies
 from rankfb_envs.envs.options import check_time_limit
 from rankfb_envs.envs.single import SingleEnv
 from rankfb_envs.model.batch import Batch
+from rankfb_envs.threads import Guarded
 
 _MODES = {mode.value: mode for mode in AutoresetMode}
 
 
-class NativeVectorEnv(VectorEnv[Any, Any, Any]):
+class NativeVectorEnv(Guarded, VectorEnv[Any, Any, Any]):
     """Steps every copy in one compiled call, with the results of `SyncVectorEnv`.
 
     Args:
@@ -86,37 +87,39 @@ class NativeVectorEnv(VectorEnv[Any, Any, Any]):
         options: dict[str, Any] | None = None,
     ) -> tuple[np.ndarray, dict[str, Any]]:
         """Reset every copy, or those of `options["reset_mask"]`. One seed gives copy i seed + i."""
-        seeds, chosen = self._seeds(seed), self._chosen(options or {})
-        if not self._started and len(chosen) < self.num_envs:
-            raise ResetNeeded("the first reset must reset every copy: leave out reset_mask")
-        for copy in chosen:
-            self.envs[copy].reset(seed=seeds[copy])
-        self._batch.read_all()
-        self._started = True
-        return self._observations(), {}
+        with self.thread_guard:
+            seeds, chosen = self._seeds(seed), self._chosen(options or {})
+            if not self._started and len(chosen) < self.num_envs:
+                raise ResetNeeded("the first reset must reset every copy: leave out reset_mask")
+            for copy in chosen:
+                self.envs[copy].reset(seed=seeds[copy])
+            self._batch.read_all()
+            self._started = True
+            return self._observations(), {}
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         """Play one round in each copy. A bad action raises `InputError` and changes no copy."""
-        batch = self._batch
-        self._accept(actions)
-        if self._runs_python:
-            for copy in np.flatnonzero(batch.ended == 0).tolist():
-                episode = self.envs[copy].episode
-                episode.process.prepare(episode.seat.ledger)
-        informed = batch.ended == 0 if self._reveal else None
-        endings = batch.step()
-        terminated, truncated = batch.ended.astype(bool), np.zeros(self.num_envs, bool)
-        if self.render_mode == "human":
-            self.render()
-        if endings and self.autoreset_mode is AutoresetMode.SAME_STEP:
-            infos = self._restart(terminated)
-            if informed is not None:
-                infos |= self._infos(~terminated)
-        elif informed is not None:
-            infos = self._infos(informed) if endings or not informed.all() else self._revealed()
-        else:
-            infos = self._infos(terminated) if endings else {}
-        return self._observations(), batch.rewards.copy(), terminated, truncated, infos
+        with self.thread_guard:
+            batch = self._batch
+            self._accept(actions)
+            if self._runs_python:
+                for copy in np.flatnonzero(batch.ended == 0).tolist():
+                    episode = self.envs[copy].episode
+                    episode.process.prepare(episode.seat.ledger)
+            informed = batch.ended == 0 if self._reveal else None
+            endings = batch.step()
+            terminated, truncated = batch.ended.astype(bool), np.zeros(self.num_envs, bool)
+            if self.render_mode == "human":
+                self.render()
+            if endings and self.autoreset_mode is AutoresetMode.SAME_STEP:
+                infos = self._restart(terminated)
+                if informed is not None:
+                    infos |= self._infos(~terminated)
+            elif informed is not None:
+                infos = self._infos(informed) if endings or not informed.all() else self._revealed()
+            else:
+                infos = self._infos(terminated) if endings else {}
+            return self._observations(), batch.rewards.copy(), terminated, truncated, infos
 
     def render(self) -> tuple[Any, ...]:
         """Each copy's frame."""

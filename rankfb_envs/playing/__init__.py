@@ -4,33 +4,50 @@ from collections.abc import Mapping
 from typing import Any, overload
 
 from rankfb_envs.agent import Agent
-from rankfb_envs.checks import InputError, brief
+from rankfb_envs.checks import InputError, brief, flag, whole
 from rankfb_envs.envs.aec import TurnByTurn
 from rankfb_envs.envs.parallel import GameEnv
 from rankfb_envs.envs.single import SingleEnv
+from rankfb_envs.playing.admission import admit
 from rankfb_envs.playing.game import play_game
 from rankfb_envs.playing.recording import Progress
 from rankfb_envs.playing.results import GameResult, Result
-from rankfb_envs.playing.shortcut import exclusive
-from rankfb_envs.playing.single import play_single
+from rankfb_envs.playing.single import is_plain, play_single
+from rankfb_envs.setting import Setting
+from rankfb_envs.threads import in_play
 
 __all__ = ["GameResult", "Result", "play"]
 
 
 @overload
 def play(
-    env: Any, agent: Agent, seed: int | None = 0, *, progress: Progress | None = None
+    env: Any,
+    agent: Agent,
+    seed: int | None = 0,
+    *,
+    progress: Progress | None = None,
+    reuse: bool = False,
 ) -> Result: ...
 
 
 @overload
 def play(
-    env: Any, agent: Mapping[str, Agent], seed: int | None = 0, *, progress: Progress | None = None
+    env: Any,
+    agent: Mapping[str, Agent],
+    seed: int | None = 0,
+    *,
+    progress: Progress | None = None,
+    reuse: bool = False,
 ) -> GameResult: ...
 
 
 def play(
-    env: Any, agent: Any, seed: int | None = 0, *, progress: Progress | None = None
+    env: Any,
+    agent: Any,
+    seed: int | None = 0,
+    *,
+    progress: Progress | None = None,
+    reuse: bool = False,
 ) -> Result | GameResult:
     """Reset `env` with `seed`, then let `agent` act and observe until the episode ends.
 
@@ -39,14 +56,43 @@ def play(
 
     Args:
         env: A RankFB environment, wrapped or not.
-        agent: An agent or, for a game, a dict with one for each player. It is not reset.
+        agent: An agent or, for a game, a dict with one for each player.
         seed: The environment's seed.
         progress: Called with the rounds played so far, about 20 times a second.
+        reuse: Accept an agent that has already played, or was built for another horizon or tau.
+            It is not reset.
     """
     core = getattr(env, "unwrapped", None)
     if not isinstance(core, SingleEnv | GameEnv | TurnByTurn):
         raise InputError(f"play needs one RankFB environment, not {brief(env)}")
-    with exclusive(core.episode, *(agent.values() if isinstance(agent, Mapping) else [agent])):
+    seed = None if seed is None else whole("seed", seed, 0)
+    seats = _single_seat(env, agent) if isinstance(core, SingleEnv) else _game_seats(env, agent)
+    with in_play(core, getattr(core, "parallel", core), *(own for own, _ in seats)):
+        admit(seats, flag("reuse", reuse))
         if isinstance(core, SingleEnv):
             return play_single(env, agent, seed, progress)
         return play_game(env, agent, seed, progress)
+
+
+def _single_seat(env: Any, agent: Any) -> list[tuple[Any, Setting | None]]:
+    """The agent and its setting, which is unknown if a wrapper has changed the spaces."""
+    setting = env.unwrapped.setting
+    spaces = env.action_space, env.observation_space
+    kept = is_plain(env) or spaces == (setting.action_space, setting.observation_space)
+    return [(agent, setting if kept else None)]
+
+
+def _game_seats(env: Any, agents: Any) -> list[tuple[Any, Setting | None]]:
+    settings = env.unwrapped.settings
+    if not isinstance(agents, Mapping) or set(agents) != set(settings):
+        raise InputError(
+            f"a game needs a dict with an agent for each of {list(settings)}: {brief(agents)}"
+        )
+    if len({id(agent) for agent in agents.values()}) < len(agents):
+        raise InputError("two players have the same agent object: build one for each")
+    seats = []
+    for player, setting in settings.items():
+        spaces = env.action_space(player), env.observation_space(player)
+        kept = env is env.unwrapped or spaces == (setting.action_space, setting.observation_space)
+        seats.append((agents[player], setting if kept else None))
+    return seats

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 from pettingzoo import AECEnv
 
-from rankfb_envs.checks import InputError, brief
 from rankfb_envs.envs.aec import TurnByTurn
 from rankfb_envs.envs.parallel import GameEnv
 from rankfb_envs.playing.recording import Advance, Progress, record
 from rankfb_envs.playing.results import GameResult
-from rankfb_envs.playing.shortcut import check_agent, check_fit, is_compiled, keeps_methods
+from rankfb_envs.playing.shortcut import is_compiled, keeps_methods
 
 
 def play_game(env: Any, agents: Any, seed: int | None, progress: Progress | None) -> GameResult:
@@ -22,14 +21,11 @@ def play_game(env: Any, agents: Any, seed: int | None, progress: Progress | None
             env.catch_up()
     core: GameEnv = getattr(env.unwrapped, "parallel", env.unwrapped)
     players = core.possible_agents
-    _check_agents(agents, players)
     compiled = (
         keeps_methods(env, GameEnv, "step")
         and core.render_mode != "human"
         and all(map(is_compiled, agents.values()))
     )
-    for player in players if compiled else ():
-        check_fit(agents[player], core.settings[player])
     env.reset(seed=seed)
     stepper = _in_turns if isinstance(env, AECEnv) else _in_parallel
     advance = _in_kernels(core, agents) if compiled else stepper(env, agents)
@@ -51,17 +47,6 @@ def play_game(env: Any, agents: Any, seed: int | None, progress: Progress | None
         cce_gap=float(gaps[-1]),
         cce_gap_curve=gaps,
     )
-
-
-def _check_agents(agents: Any, players: list[str]) -> None:
-    if not isinstance(agents, Mapping) or set(agents) != set(players):
-        raise InputError(
-            f"a game needs a dict with an agent for each of {players}: {brief(agents)}"
-        )
-    for agent in agents.values():
-        check_agent(agent)
-    if len({id(agent) for agent in agents.values()}) < len(agents):
-        raise InputError("two players have the same agent object: build one for each")
 
 
 def _in_kernels(core: GameEnv, agents: Mapping[str, Any]) -> Advance:

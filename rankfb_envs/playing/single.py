@@ -8,17 +8,13 @@ from rankfb_envs.checks import IllegalAction, brief
 from rankfb_envs.envs.single import SingleEnv
 from rankfb_envs.playing.recording import Progress, record
 from rankfb_envs.playing.results import Result
-from rankfb_envs.playing.shortcut import check_agent, check_fit, is_compiled, keeps_methods
+from rankfb_envs.playing.shortcut import is_compiled, keeps_methods
 
 
 def play_single(env: Any, agent: Any, seed: int | None, progress: Progress | None) -> Result:
-    check_agent(agent)
     core: SingleEnv = env.unwrapped
     ledger, horizon = core.episode.seat.ledger, core.setting.horizon
-    compiled = _is_plain(env) and is_compiled(agent)
-    spaces = env.action_space, env.observation_space
-    if compiled or spaces == (core.action_space, core.observation_space):
-        check_fit(agent, core.setting)
+    compiled = is_plain(env) and is_compiled(agent)
     last_info: dict[str, Any] = {}
 
     def advance_compiled(rounds: int) -> bool:
@@ -45,7 +41,7 @@ def play_single(env: Any, agent: Any, seed: int | None, progress: Progress | Non
     return Result(float(curve[-1]), rounds, curve, late_play, info, compiled)
 
 
-def _is_plain(env: Any) -> bool:
+def is_plain(env: Any) -> bool:
     """Whether stepping `env` does nothing but run its kernels."""
     while type(env) in (OrderEnforcing, PassiveEnvChecker) and "step" not in vars(env):
         env = env.env

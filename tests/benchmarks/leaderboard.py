@@ -107,7 +107,7 @@ def environment(cell):
 def regret(env, build, seed):
     """One episode's regret a round, for agents from `build(setting, seed)`."""
     if not hasattr(env, "settings"):
-        return play(env, build(env.setting, seed), seed).regret / env.setting.horizon
+        return play(env, build(env.setting, seed), seed, reuse=True).regret / env.setting.horizon
     seats = enumerate(env.settings.items(), len(env.settings) * seed)
     agents = {player: build(setting, own_seed) for own_seed, (player, setting) in seats}
     return max(play(env, agents, seed).regret.values()) / env.max_cycles

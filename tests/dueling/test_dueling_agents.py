@@ -47,9 +47,9 @@ def test_regret_is_that_of_an_independent_implementation(name):
 def test_compiled_stepped_and_pickled_play_agree(name):
     env = make(n_actions=4, horizon=2_000, schedule="walk")
     agent = rankfb_agents.make(name, env.setting, 0)
-    play(make(n_actions=4, horizon=101), agent, 1)
+    play(make(n_actions=4, horizon=101), agent, 1, reuse=True)
     twin = COPIERS["pickle"](agent)
-    fast, slow = play(env, agent), play(env, Stepped(twin))
+    fast, slow = play(env, agent, reuse=True), play(env, Stepped(twin))
     assert (fast.compiled, slow.compiled) == (True, False)
     assert np.array_equal(fast.regret_curve, slow.regret_curve)
 

@@ -157,5 +157,5 @@ def test_what_is_in_play_cannot_be_played_again_until_it_is_done():
     agent = paper(env)
     for pair in [(env, paper(env)), (other, agent)]:
         with pytest.raises(InputError, match="already in play"):
-            play(env, agent, progress=lambda rounds, pair=pair: play(*pair))
-    assert play(env, agent).rounds[-1] == 5
+            play(env, agent, progress=lambda rounds, pair=pair: play(*pair), reuse=True)
+    assert play(env, agent, reuse=True).rounds[-1] == 5

@@ -86,7 +86,8 @@ class Tracker(SealedAgent):
 
         Raises `InputError` if the file has changed since this agent loaded or saved it.
         """
-        saving.save(self, path)
+        with self.thread_guard:
+            saving.save(self, path)
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
