@@ -15,7 +15,6 @@ LAYERS = [  # a part may import only from the layers before its own
     ["envs"],
     ["agent"],
     ["playing", "game_v0", "sb3"],
-    ["experiments"],
     ["bench"],
     ["cli"],
     ["__main__"],

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from rankfb_envs.bench.report.summary import Summary, summarise
     from rankfb_envs.bench.results import Results, Run, read_results
     from rankfb_envs.bench.runner import run
-    from rankfb_envs.bench.suite import Suite, read_suite
+    from rankfb_envs.bench.suites import Suite, read_suite
 
 __all__ = [
     "Entry",
@@ -28,10 +28,10 @@ _HOMES = {
     "Entry": "entries",
     "Results": "results",
     "Run": "results",
-    "Suite": "suite",
+    "Suite": "suites",
     "Summary": "report.summary",
     "read_results": "results",
-    "read_suite": "suite",
+    "read_suite": "suites",
     "run": "runner",
     "summarise": "report.summary",
     "write_report": "report.folder",

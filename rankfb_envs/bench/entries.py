@@ -1,24 +1,12 @@
-"""The agents of a benchmark: as the user enters them, and as a worker receives them."""
+"""Agents as users name them: a spec, options and a label."""
 
-import hashlib
 import json
-import pickle
-from collections import Counter
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-import joblib
-
-from rankfb_envs import limits
-from rankfb_envs.agent import registered
-from rankfb_envs.bench import agents
-from rankfb_envs.bench.fields import distinct, recordable, spelled, title
-from rankfb_envs.bench.job import Entrant
-from rankfb_envs.bench.outline import Outline
-from rankfb_envs.bench.sources import Sources
-from rankfb_envs.checks import InputError, brief, choice, whole
+from rankfb_envs.checks import InputError, brief
 
 
 @dataclass(frozen=True)
@@ -35,108 +23,77 @@ class Entry:
     options: dict[str, Any] = field(default_factory=dict)
     label: str | None = None
 
-
-@dataclass(frozen=True)
-class Lineup:
-    """The agents in order, the manifest's record of each, and the user's files that they need."""
-
-    entrants: list[Entrant]
-    records: list[dict[str, Any]]
-    files: dict[Path, bytes]
-
-
-def line_up(given: Iterable[Any], references: Iterable[str]) -> Lineup:
-    """The user's agents, then each reference agent that is not among them already."""
-    own = [item if isinstance(item, Entry) else Entry(item) for item in given]
-    names = [choice("reference agent", name, registered()) for name in references]
-    entered = [entry.agent for entry in own if not entry.options and entry.label is None]
-    entries = own + [Entry(name) for name in names if name not in entered]
-    whole("the number of agents", len(entries), 1, limits.MAX_BENCH_AGENTS)
-    lineup = Lineup([], [], {})
-    for index, (entry, label) in enumerate(zip(entries, _labels(entries), strict=True)):
-        _add(lineup, entry, label, reference=index >= len(own))
-    return lineup
+    @property
+    def spec(self) -> str:
+        """The text that names the agent."""
+        if isinstance(self.agent, str):
+            return self.agent
+        if not callable(self.agent):
+            raise InputError(
+                f"enter the class or function that builds an agent from (setting, seed), "
+                f"not {brief(self.agent)}"
+            )
+        named = getattr(self.agent, "func", self.agent)  # a partial has its function's name
+        named = named if hasattr(named, "__name__") else type(named)
+        return f"{named.__module__}:{named.__name__}"
 
 
-def _labels(entries: list[Entry]) -> list[str]:
-    """A default label is the callable's name or, if another has that too, all of its spec."""
-    short = [_label(entry, _spec(entry.agent).rpartition(":")[2]) for entry in entries]
-    uses = Counter(short)
-    labels = [
-        label if uses[label] == 1 else _label(entry, _spec(entry.agent))
-        for entry, label in zip(entries, short, strict=True)
-    ]
-    distinct("agents", labels, ": give one of them another label")
-    return labels
+def parse_entry(text: str) -> Entry:
+    """The entry for `SPEC key=value ... label=text`. A path, value or label may have spaces."""
+    spec, *pairs = re.split(r"\s+(?=[\w.]+=)", text.strip())
+    labels = [pair.removeprefix("label=") for pair in pairs if pair.startswith("label=")]
+    options = parse_options(pair for pair in pairs if not pair.startswith("label="))
+    return Entry(spec, options, labels[-1] if labels else None)
 
 
-def _label(entry: Entry, name: str) -> str:
-    default = " ".join([name, *spelled(recordable("an agent's options", entry.options))])
-    return title("an agent's label", default if entry.label is None else entry.label)
+def split(spec: str) -> tuple[str, str]:
+    """The file or module of `spec`, which is empty for a registered agent, and the name in it."""
+    if is_file(spec):
+        raise InputError(f"say which callable in the file is the agent, as in {spec}:MyAgent")
+    home, colon, name = spec.rpartition(":")
+    is_module = all(part.isidentifier() for part in home.split("."))
+    if colon and not (name and (is_module or is_file(home))):
+        raise InputError(f"an agent is a name, module:callable or file.py:callable, not {spec!r}")
+    return home, name
 
 
-def _spec(agent: Any) -> str:
-    if isinstance(agent, str):
-        agents.split(agent)
-        return agent
-    if not callable(agent):
-        raise InputError(
-            f"enter the class or function that builds an agent from (setting, seed), "
-            f"not {brief(agent)}"
-        )
-    named = getattr(agent, "func", agent)  # a partial has its function's name
-    named = named if hasattr(named, "__name__") else type(named)
-    return f"{named.__module__}:{named.__name__}"
+def is_file(home: str) -> bool:
+    return home.endswith(".py")
 
 
-def _add(lineup: Lineup, entry: Entry, label: str, reference: bool) -> None:
-    options, sources = recordable("an agent's options", entry.options), Sources()
-    if isinstance(entry.agent, str):
-        source, identity = _find(entry.agent, sources)
-    else:
-        source, identity = _pack(entry.agent, sources)
-    for value in options.values():
-        sources.add_data(value)
-    files = {name: digest(content) for name, content in sorted(sources.contents.items())}
-    roots, modules = tuple(sorted(sources.roots)), tuple(sorted(sources.modules))
-    is_ours = isinstance(source, str) and identity.startswith("rankfb_agents.")
-    lineup.entrants.append(Entrant(label, source, options, roots, modules, is_ours))
-    lineup.files.update({path: sources.contents[name] for name, path in sources.own.items()})
-    lineup.records.append(
-        {
-            "label": label,
-            "spec": _spec(entry.agent),
-            "options": options,
-            "reference": reference,
-            "fingerprint": digest(json.dumps([identity, files]).encode()),
-            "files": files,
-        }
-    )
+def parse_options(pairs: Iterable[str] | None) -> dict[str, Any]:
+    """Options from `key=value` pairs. A value is JSON if it can be, and otherwise text.
+
+    `schedule=walk` with `schedule.q=0.5` gives `{"schedule": {"name": "walk", "q": 0.5}}`.
+    """
+    options: dict[str, Any] = {}
+    nested: dict[str, dict[str, Any]] = {}
+    for pair in pairs or ():
+        key, equals, text = pair.partition("=")
+        if not (equals and key.strip()):
+            raise InputError(f"an option is written key=value, not {pair!r}")
+        outer, dot, inner = key.strip().partition(".")
+        (nested.setdefault(outer, {}) if dot else options)[inner or outer] = _value(text.strip())
+    for outer, inner_options in nested.items():
+        if outer not in options:
+            raise InputError(
+                f"say whose option {outer}.{next(iter(inner_options))} is, with --set {outer}=NAME"
+            )
+        options[outer] = {"name": options[outer]} | inner_options
+    return options
 
 
-def _find(spec: str, sources: Sources) -> tuple[str | bytes, str]:
-    """A spec that works from any folder, and what tells this callable from its neighbours."""
-    home, name = agents.split(spec)
-    if agents.is_file(home):
-        file = Path(home).expanduser().resolve()
-        sources.add_script(file)
-        return f"{file}:{name}", f"{file.name}:{name}"
-    point = None if home else registered()[choice("agent", name, registered())]
-    sources.add_module(point.module if point else home, registered=point is not None)
-    return spec, point.value if point else spec
-
-
-def _pack(factory: Callable[..., Any], sources: Sources) -> tuple[str | bytes, str]:
-    """The callable's pickle, and its outline."""
+def _value(text: str) -> Any:
+    words = {"true": True, "false": False, "none": None}
+    if text.lower() in words:
+        return words[text.lower()]
     try:
-        packed = pickle.dumps(joblib.wrap_non_picklable_objects((factory,), keep_wrapper=False))
-        return packed, repr(Outline(sources).of(factory))
-    except (pickle.PicklingError, TypeError, ValueError, AttributeError, RecursionError) as error:
-        raise InputError(
-            f"{_spec(factory)} cannot be sent to a worker ({type(error).__name__}: "
-            f"{brief(str(error))}): put it in a file, and enter it as file.py:callable"
-        ) from error
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        pass
+    for number in (int, float):  # Python's own spellings: 10_000, .5, nan
+        try:
+            return number(text)
+        except ValueError:
+            pass
+    return text

@@ -1,34 +1,24 @@
-"""Checks on the values in suites and results, beyond the numbers that `checks` covers."""
+"""The names and options that suites and results hold."""
 
 import json
 import re
 import zlib
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from rankfb_envs.checks import InputError, brief
+from rankfb_envs.readers.documents import typed
 
-Kind = TypeVar("Kind")
-
-_KINDS: dict[type, str] = {str: "text", list: "a list", dict: "a table"}
 _MAX_NAME_LENGTH = 200
 _MAX_VALUE_LENGTH = 60
 _NOT_IN_A_LINE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
-def typed(name: str, value: Any, kind: type[Kind]) -> Kind:
-    """Return `value` if it is of this `kind`: str, list or dict."""
-    if not isinstance(value, kind):
-        found = "but it is missing" if value is None else f"not {brief(value)}"
-        raise InputError(f"{name} must be {_KINDS[kind]}, {found}")
-    return value
-
-
 def title(name: str, value: Any) -> str:
     """Return `value` if it can name a suite, task or agent: one short line of text."""
-    text = typed(name, value, str)
+    text = typed(value, str, name)
     if not text.strip() or len(text) > _MAX_NAME_LENGTH or _NOT_IN_A_LINE.search(text):
         wanted = f"one line of 1 to {_MAX_NAME_LENGTH} characters"
         raise InputError(f"{name} must be {wanted}, not {brief(value)}")
@@ -45,10 +35,9 @@ def distinct(what: str, names: Iterable[str], remedy: str = "") -> None:
 
 def recordable(name: str, options: Any) -> dict[str, Any]:
     """`options` as JSON will give them back, so that what is recorded is what was run."""
+    options = typed(options, dict, name)
     try:
-        text = json.dumps(typed(name, options, dict), allow_nan=False, default=_plain)
-    except InputError:
-        raise
+        text = json.dumps(options, allow_nan=False, default=_plain)
     except (TypeError, ValueError, RecursionError):
         wanted = "finite numbers, text, true, false, lists and tables"
         raise InputError(f"{name} can hold only {wanted}, not {brief(options)}") from None

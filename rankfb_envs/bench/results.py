@@ -1,23 +1,25 @@
 """Reading a results folder. docs/results-format.md defines the format."""
 
-import json
 import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
+import msgspec
 import numpy as np
 
 from rankfb_envs import limits
-from rankfb_envs.bench.fields import distinct, title, typed
-from rankfb_envs.checks import InputError, choice, flag, real, whole
-from rankfb_envs.readers.files import FilePath, open_text, reading
+from rankfb_envs.bench.fields import distinct, title
+from rankfb_envs.checks import InputError, choice, whole
+from rankfb_envs.readers.documents import read_json, typed
+from rankfb_envs.readers.files import FilePath, reading
 
 FORMAT, VERSION = "rankfb-results", 1
 MANIFEST, RUNS = "benchmark.json", "runs"
 
 _RUN_NAME = re.compile(r"(0|[1-9][0-9]*)-(0|[1-9][0-9]*)-(0|[1-9][0-9]*)\.json")
+_Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,20 +90,79 @@ class Results:
         return len(self.tasks) * len(self.agents) * self.seeds - len(self.runs)
 
 
+class _Record(msgspec.Struct):
+    """A run's file. Here and below, keys that this version does not know are ignored."""
+
+    task: str
+    agent: str
+    seed: _Count
+    env_seed: _Count
+    agent_seed: _Count
+    status: Literal["ok", "failed", "declined"]
+    rounds: list[Annotated[int, msgspec.Meta(ge=1, le=limits.MAX_HORIZON)]] = []
+    curve: list[float] = []
+    seconds: Annotated[float, msgspec.Meta(ge=0)] | None = None
+    compiled: bool | None = None
+    info: dict[str, float] = {}
+    cause: str = ""
+    message: str = ""
+    detail: str = ""
+
+
+class _TaskRecord(msgspec.Struct):
+    name: str
+    env: str
+    options: dict[str, Any]
+    opponent: str | None = None
+
+
+class _SuiteRecord(msgspec.Struct):
+    name: str
+    version: _Count
+    description: str
+    seed: _Count
+    seeds: int
+    time_limit: float
+    tasks: list[_TaskRecord]
+    files: dict[str, str]
+
+
+class _AgentRecord(msgspec.Struct):
+    label: str
+    spec: str
+    options: dict[str, Any]
+    reference: bool
+    fingerprint: str
+    files: dict[str, str]
+
+
+class _Manifest(msgspec.Struct):
+    created: str
+    libraries: dict[str, str]
+    suite: _SuiteRecord
+    agents: list[_AgentRecord]
+    baseline: str
+
+    def __post_init__(self) -> None:
+        tasks = whole("the number of tasks", len(self.suite.tasks), 1, limits.MAX_TASKS)
+        agents = whole("the number of agents", len(self.agents), 1, limits.MAX_BENCH_AGENTS)
+        whole("seeds", self.suite.seeds, 1, limits.MAX_RUNS // agents // tasks)
+        distinct("tasks", (title("a task's name", task.name) for task in self.suite.tasks))
+        distinct("agents", (title("an agent's label", agent.label) for agent in self.agents))
+        choice("baseline", self.baseline, [agent.label for agent in self.agents])
+
+
 def read_results(folder: FilePath) -> Results:
     """Read a results folder, finished or not. This runs no code, and needs no agent."""
     folder = Path(os.path.expanduser(folder))
-    if not (folder / MANIFEST).exists():
-        raise InputError(f"{folder} is not a results folder: it has no {MANIFEST}")
-    with reading(folder / MANIFEST, [".json"]) as file:
-        results = Results(folder, _checked_manifest(_read_json(file)), [])
+    results = Results(folder, read_manifest(folder), [])
     tasks, agents, seeds = results.tasks, results.agents, results.seeds
     rounds: dict[int, np.ndarray] = {}  # each task's
-    for (task, agent, seed), path in _run_files(folder / RUNS):
+    for (task, agent, seed), path in run_files(folder):
         fits = task < len(tasks) and agent < len(agents) and seed < seeds
         try:
             with reading(path, [".json"]) as file:
-                run = parse_run(_read_json(file))
+                run = parse_run(read_json(file))
                 names = run.task, run.agent, run.seed
                 if not fits or names != (tasks[task], agents[agent], seed):
                     raise InputError("it is not the run that its name says")
@@ -114,81 +175,33 @@ def read_results(folder: FilePath) -> Results:
     return results
 
 
-def _run_files(folder: Path) -> list[tuple[list[int], Path]]:
-    """Each run's file in order, with the three numbers in its name."""
-    matches = map(_RUN_NAME.fullmatch, os.listdir(folder) if folder.is_dir() else [])
-    return sorted((list(map(int, match.groups())), folder / match[0]) for match in matches if match)
-
-
-def parse_run(record: dict[str, Any]) -> Run:
-    """Check a run's record. Keys that this version does not know are ignored."""
-    get = record.get
-    known: dict[str, Any] = {key: title(key, get(key)) for key in ("task", "agent")}
-    known |= {key: whole(key, get(key), 0) for key in ("seed", "env_seed", "agent_seed")}
-    known["status"] = choice("status", get("status"), ("ok", "failed", "declined"))
-    if known["status"] != "ok":
-        known |= {key: typed(key, get(key, ""), str) for key in ("cause", "message", "detail")}
-        return Run(**known)
-    rounds, curve = _numbers("rounds", get("rounds"), "i"), _numbers("curve", get("curve"), "if")
-    if len(rounds) != len(curve) or rounds[0] < 1 or np.any(rounds[1:] <= rounds[:-1]):
-        raise InputError("rounds must rise from 1 or more, with one for each number in curve")
-    info = typed("info", get("info"), dict)
-    return Run(
-        **known,
-        rounds=rounds,
-        curve=curve.astype(float),
-        seconds=real("seconds", get("seconds"), 0),
-        compiled=flag("compiled", get("compiled")),
-        info={title("a key of info", key): real(key, value) for key, value in info.items()},
-    )
-
-
-def _numbers(name: str, values: Any, kinds: str) -> np.ndarray:
-    is_flat = set(map(type, typed(name, values, list))) <= {int, float}
-    array = np.array(values if is_flat else [])
-    if not len(array) or array.dtype.kind not in kinds or not np.isfinite(array).all():
-        raise InputError(f"{name} must list {'whole' if kinds == 'i' else 'finite'} numbers")
-    return array
-
-
-def _read_json(file: Path) -> dict[str, Any]:
-    with open_text(file) as text:
-        source = text.read()
-    try:
-        content = json.loads(source)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"not valid JSON ({error})") from None
-    return typed("its content", content, dict)
-
-
-def _checked_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
-    if manifest.get("format") != FORMAT:
-        raise InputError(f'its "format" is not "{FORMAT}"')
-    if whole("version", manifest.get("version"), 1) > VERSION:
-        raise InputError(f"format version {manifest['version']} needs a newer RankFB")
-    _require(manifest, created=str, suite=dict, agents=list, baseline=str, libraries=dict)
-    suite, agents = manifest["suite"], manifest["agents"]
-    _require(suite, name=str, description=str, tasks=list, files=dict)
-    whole("the suite's version", suite.get("version"), 1)
-    whole("seed", suite.get("seed"), 0)
-    real("time_limit", suite.get("time_limit"), 0)
-    whole("the number of tasks", len(suite["tasks"]), 1, limits.MAX_TASKS)
-    whole("the number of agents", len(agents), 1, limits.MAX_BENCH_AGENTS)
-    whole("seeds", suite.get("seeds"), 1, limits.MAX_RUNS // len(agents) // len(suite["tasks"]))
-    for task in suite["tasks"]:
-        _require(typed("a task", task, dict), env=str, options=dict)
-    for agent in agents:
-        _require(
-            typed("an agent", agent, dict), spec=str, options=dict, fingerprint=str, files=dict
-        )
-        flag("reference", agent.get("reference"))
-    distinct("tasks", (title("a task's name", task.get("name")) for task in suite["tasks"]))
-    labels = [title("an agent's label", agent.get("label")) for agent in agents]
-    distinct("agents", labels)
-    choice("baseline", manifest["baseline"], labels)
+def read_manifest(folder: Path) -> dict[str, Any]:
+    if not (folder / MANIFEST).exists():
+        raise InputError(f"{folder} is not a results folder: it has no {MANIFEST}")
+    with reading(folder / MANIFEST, [".json"]) as file:
+        manifest = read_json(file)
+        if manifest.get("format") != FORMAT:
+            raise InputError(f'its "format" is not "{FORMAT}"')
+        if whole("version", manifest.get("version"), 1) > VERSION:
+            raise InputError(f"format version {manifest['version']} needs a newer RankFB")
+        typed(manifest, _Manifest)
     return manifest
 
 
-def _require(table: dict[str, Any], /, **kinds: type) -> None:
-    for key, kind in kinds.items():
-        typed(key, table.get(key), kind)
+def run_files(folder: Path) -> list[tuple[tuple[int, ...], Path]]:
+    """Each run's file in order, with the three numbers in its name."""
+    runs = folder / RUNS
+    matches = map(_RUN_NAME.fullmatch, os.listdir(runs) if runs.is_dir() else [])
+    return sorted((tuple(map(int, match.groups())), runs / match[0]) for match in matches if match)
+
+
+def parse_run(record: dict[str, Any]) -> Run:
+    fields = msgspec.structs.asdict(typed(record, _Record))
+    rounds, curve = np.array(fields.pop("rounds"), int), np.array(fields.pop("curve"), float)
+    if fields["status"] == "ok":
+        if not 0 < len(rounds) == len(curve) or np.any(rounds[1:] <= rounds[:-1]):
+            raise InputError("rounds must rise, with one for each number in curve")
+        others = np.array([fields["seconds"], *fields["info"].values()], float)
+        if not (np.isfinite(curve).all() and np.isfinite(others).all()):
+            raise InputError("curve, seconds and info must hold finite numbers")
+    return Run(**fields, rounds=rounds, curve=curve)

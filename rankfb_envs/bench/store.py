@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from rankfb_envs.bench.results import FORMAT, MANIFEST, RUNS, VERSION, Results, read_results
-from rankfb_envs.bench.suite import BASELINE, Suite
+from rankfb_envs.bench.suites import BASELINE, Suite
 from rankfb_envs.checks import InputError
 from rankfb_envs.writing import PARTIAL, atomically
 
@@ -75,16 +75,11 @@ def _changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
     for before, after in zip(old["agents"], new["agents"], strict=False):
         if before["options"] != after["options"]:
             yield f"the options of {after['label']} changed"
-        if before["fingerprint"] != after["fingerprint"]:
-            files = [
-                name for name, sha in after["files"].items() if before["files"].get(name) != sha
-            ]
-            yield f"the code of {after['label']} changed" + "".join(f" in {f}" for f in files[:1])
 
 
-def begin(folder: Path, manifest: dict[str, Any]) -> None:
+def save_manifest(folder: Path, manifest: dict[str, Any], is_first: bool = False) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    with atomically(folder / MANIFEST, replace=False) as file:
+    with atomically(folder / MANIFEST, replace=not is_first) as file:
         json.dump(manifest, file, indent=2, allow_nan=False)
 
 

@@ -1,6 +1,5 @@
 """`rankfb bench`."""
 
-import re
 import time
 from collections import Counter
 from pathlib import Path
@@ -9,12 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.progress import Progress
 
-from rankfb_envs.cli.common import parse_options, progress_bar, say
+from rankfb_envs.bench.entries import parse_entry
+from rankfb_envs.cli.common import progress_bar, say
 from rankfb_envs.cli.report import publish
 from rankfb_envs.text import printable
 
 if TYPE_CHECKING:
-    from rankfb_envs.bench import Entry, Run
+    from rankfb_envs.bench import Run
 
 _RUNS_FAILED, _INTERRUPTED = 3, 130
 _MOST_WARNINGS = 3  # for each agent
@@ -42,6 +42,10 @@ def bench(
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
     ] = None,
+    include: Annotated[
+        list[Path] | None,
+        typer.Option(help="A file or folder that your agents need on the cluster. It repeats."),
+    ] = None,
     seeds: Annotated[
         int | None, typer.Option(help="The runs on each task, in place of the suite's number.")
     ] = None,
@@ -65,6 +69,7 @@ def bench(
                 resume=resume,
                 workers=workers,
                 cluster=cluster,
+                include=include or (),
                 seeds=seeds,
                 seed=seed,
                 time_limit=time_limit,
@@ -83,16 +88,6 @@ def bench(
             unfit = True
     if unfit or any(cell.failed for cell in summary.cells.values()):
         raise typer.Exit(_RUNS_FAILED)
-
-
-def parse_entry(text: str) -> "Entry":
-    """The entry for `SPEC key=value ... label=text`. A path, value or label may have spaces."""
-    from rankfb_envs.bench import Entry
-
-    spec, *pairs = re.split(r"\s+(?=[\w.]+=)", text.strip())
-    labels = [pair.removeprefix("label=") for pair in pairs if pair.startswith("label=")]
-    options = parse_options(pair for pair in pairs if not pair.startswith("label="))
-    return Entry(spec, options, labels[-1] if labels else None)
 
 
 class _Watcher:

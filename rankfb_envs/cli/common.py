@@ -1,14 +1,15 @@
 """What the commands share: option syntax, output and progress."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from rankfb_envs.bench.entries import Entry, parse_entry, parse_options
+from rankfb_envs.bench.running.job import Job
 from rankfb_envs.checks import InputError
 from rankfb_envs.text import printable
 
@@ -54,53 +55,13 @@ def progress_bar() -> Progress:
     )
 
 
-def parse_options(pairs: Iterable[str] | None) -> dict[str, Any]:
-    """Options from `key=value` pairs. A value is JSON if it can be, and otherwise text.
-
-    `schedule=walk` with `schedule.q=0.5` gives `{"schedule": {"name": "walk", "q": 0.5}}`.
-    """
-    options: dict[str, Any] = {}
-    nested: dict[str, dict[str, Any]] = {}
-    for pair in pairs or ():
-        key, equals, text = pair.partition("=")
-        if not (equals and key.strip()):
-            raise InputError(f"an option is written key=value, not {pair!r}")
-        outer, dot, inner = key.strip().partition(".")
-        (nested.setdefault(outer, {}) if dot else options)[inner or outer] = _value(text.strip())
-    for outer, inner_options in nested.items():
-        if outer not in options:
-            raise InputError(
-                f"say whose option {outer}.{next(iter(inner_options))} is, with --set {outer}=NAME"
-            )
-        options[outer] = {"name": options[outer]} | inner_options
-    return options
-
-
-def _value(text: str) -> Any:
-    words = {"true": True, "false": False, "none": None}
-    if text.lower() in words:
-        return words[text.lower()]
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        pass
-    for number in (int, float):  # Python's own spellings: 10_000, .5, nan
-        try:
-            return number(text)
-        except ValueError:
-            pass
-    return text
-
-
 def make_job(
     env_id: str, agents: list[str], options: list[str] | None, agent_options: list[str] | None
-) -> Any:
-    """The `Job` that a command line describes."""
-    from rankfb_envs.bench.agents import load
-    from rankfb_envs.experiments.repeats import Job
-
-    factories = [load(name) for name in agents]
-    return Job(env_id, parse_options(options), factories, parse_options(agent_options))
+) -> Job:
+    """The job that a command line describes. An agent's own options outrank the shared ones."""
+    shared = parse_options(agent_options)
+    entries = [Entry(own.agent, shared | own.options) for own in map(parse_entry, agents)]
+    return Job(env_id, parse_options(options), entries)
 
 
 def claim(folder: Path, names: Iterable[str]) -> None:

@@ -29,24 +29,25 @@ def reproduce(
     seeds: Annotated[int, typer.Option(help="The seeds behind each curve.")] = 10,
 ) -> None:
     """Draw the paper's Figures 2 to 4, and the regret curves of a single learner."""
-    from rankfb_envs.experiments import figures
+    from rankfb_envs.bench import reproduction
 
     if full and horizon is not None:
         raise InputError("--full sets the horizon: give only one of --full and --horizon")
-    default = figures.PAPER_HORIZON if full else _REDUCED_HORIZON
+    default = reproduction.PAPER_HORIZON if full else _REDUCED_HORIZON
     horizon = whole("--horizon", default if horizon is None else horizon, 10, limits.MAX_HORIZON)
     seeds = whole("--seeds", seeds, 1, limits.MAX_SEEDS)
     names = [
-        choice("figure", name, figures.FIGURES) for name in dict.fromkeys(only or figures.FIGURES)
+        choice("figure", name, reproduction.FIGURES)
+        for name in dict.fromkeys(only or reproduction.FIGURES)
     ]
     claim(out, [f"{name}.{suffix}" for name in names for suffix in ("png", "json")])
     for name in names:
         with progress_bar() as bar:
-            task = bar.add_task(name, total=figures.count_rounds(name, horizon, seeds, search))
+            task = bar.add_task(name, total=reproduction.count_rounds(name, horizon, seeds, search))
             advance = functools.partial(bar.advance, task)
-            curves = figures.measure(name, horizon, seeds, search, advance)
+            curves = reproduction.measure(name, horizon, seeds, search, advance)
         (out / f"{name}.json").write_text(json.dumps({"format": 1, "curves": curves}))
-        figures.draw(name, curves, out / f"{name}.png")
-        say(f"{figures.FIGURES[name][0]}, at T = {horizon:,}: {out / name}.png")
+        reproduction.draw(name, curves, out / f"{name}.png")
+        say(f"{reproduction.FIGURES[name][0]}, at T = {horizon:,}: {out / name}.png")
         for curve in curves:
             say(f"  {curve['panel']:<10}  tau = {curve['tau']:<3}  {curve['final']:.4f}")

@@ -1,12 +1,17 @@
 """`rankfb run`."""
 
+import dataclasses
+import functools
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from rankfb_envs import limits
+from rankfb_envs.bench.running.job import Job
+from rankfb_envs.bench.running.threads import repeat
 from rankfb_envs.checks import whole
 from rankfb_envs.cli.common import (
     AgentOptions,
@@ -20,6 +25,7 @@ from rankfb_envs.cli.common import (
 )
 
 _FILES = ("result.json", "regret.png")
+_PHASED_ID = "RankFB-HardAvgBandit-v0"
 
 
 def run(
@@ -35,20 +41,21 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run an agent on several seeds, and report its mean regret with a 95% interval."""
-    from rankfb_envs.experiments import summary
-    from rankfb_envs.experiments.repeats import repeat
+    from rankfb_envs.bench.report import episodes
 
     names = agent or ["paper"]
     job = make_job(env_id, names, options, agent_options)
     first_seed = whole("--first-seed", first_seed, 0)
     chosen = range(first_seed, first_seed + whole("--seeds", seeds, 1, limits.MAX_SEEDS))
-    horizon, action_names, _ = job.outline
+    env, _ = job.set_up(first_seed)
+    horizon = env.max_cycles if job.is_game else env.setting.horizon
     if out is not None:
         claim(out, _FILES)
-    has_phases = env_id == summary.PHASED_ID
+    has_phases = env_id == _PHASED_ID
     with progress_bar() as bar:
         task = bar.add_task(env_id, total=horizon * seeds * (3 if has_phases else 1))
-        results = repeat(job, chosen, lambda rounds: bar.advance(task, rounds))
+        advance = functools.partial(bar.advance, task)
+        results = repeat(job, chosen, advance)
         report = {
             "id": env_id,
             "agents": names,
@@ -59,12 +66,13 @@ def run(
             "compiled": all(result.compiled for result in results),
         }
         if job.is_game:
-            report |= summary.summarise_game(results)
+            report |= episodes.summarise_game(results)
         else:
-            report |= summary.summarise_single(results, action_names)
+            report |= episodes.summarise_single(results, env.action_names)
         if has_phases:
-            worst = summary.worst_phase_regret(job, chosen, lambda n: bar.advance(task, n))
-            report["worst_phase_regret"] = worst
+            report["worst_phase_regret"] = _worst_phase_regret(job, chosen, advance)
+    if out is not None:
+        _save(out, report, results)
     if as_json:
         print(json.dumps(report))
     else:
@@ -72,8 +80,19 @@ def run(
     if out is None and not as_json:
         say("Add --out DIR to save the regret plot.", stderr=True)
     if out is not None:
-        _save(out, report, results)
         say(f"Saved {out / _FILES[0]} and {out / _FILES[1]}", stderr=True)
+
+
+def _worst_phase_regret(job: Job, seeds: range, progress: Callable[[int], object]) -> float:
+    """What Theorem 4.4 bounds: the largest mean regret over three phase ends and two instances."""
+    from rankfb_envs.bench.report.statistics import largest_at_phase_ends
+
+    worst = []
+    for instance in (1, 2):
+        own = dataclasses.replace(job, options=job.options | {"instance": instance})
+        results = repeat(own, seeds, progress)
+        worst.append(largest_at_phase_ends(results[0].rounds, [r.regret_curve for r in results]))
+    return max(worst)
 
 
 def _heading(report: dict[str, Any]) -> str:
@@ -115,7 +134,7 @@ def _number(value: float) -> str:
 
 
 def _save(out: Path, report: dict[str, Any], results: list[Any]) -> None:
-    from rankfb_envs.experiments.plots import save_regret_plot
+    from rankfb_envs.bench.report.episodes import save_regret_plot
 
     rounds, curves = results[0].rounds, [result.regret_curve for result in results]
     learners = report["regret"] if "cce_gap" in report else ()

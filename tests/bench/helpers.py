@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 from rankfb_envs.bench import Suite
-from rankfb_envs.bench.suite import Task
+from rankfb_envs.bench.suites import Task
 
 ENTRANTS = Path(__file__).with_name("entrants.py")
 SAMPLE = Path(__file__).with_name("format-1")

@@ -1,23 +1,60 @@
-"""Loading an agent, and noticing that its code has changed."""
+"""Loading an agent, keeping its runs apart, and noticing that its code has changed."""
 
+import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from rankfb_envs import InputError
-from rankfb_envs.bench.agents import load
-from rankfb_envs.bench.entries import Entry, line_up
+from bench.helpers import tiny_suite
+from rankfb_envs import InputError, bench, play, registry
+from rankfb_envs.bench import Entry, Suite
+from rankfb_envs.bench.entrants import line_up
+from rankfb_envs.bench.running.loading import load
+from rankfb_envs.bench.suites import Task
 
+MINE = """
+import json, os, types, weakref
+import numpy as np
+TABLE = np.ones(1000)
+assert getattr(np, "last_table", lambda: None)() is None, "the last run's module is still alive"
+np.last_table = weakref.ref(TABLE)
+def agent(setting, seed):
+    from kit import parts
+    weights = json.load(open("config" + ".json"))
+    with open("log.txt", "a") as log:
+        print(seed, file=log)
+    open("log.txt").read()
+    assert os.environ.setdefault("MY_SEED", str(seed)) == str(seed)
+    os.chdir("kit")
+    return types.SimpleNamespace(act=lambda: weights, observe=len)
+"""
 FILES = {
-    "mine.py": "def agent(setting, seed):\n    from kit import parts\n    return 'model.zip'\n",
+    "mine.py": MINE,
     "kit/__init__.py": "",
-    "kit/parts.py": "from .inner import *\nimport numpy\n",
+    "kit/parts.py": "from .inner import *\n",
     "kit/inner.py": "",
-    "model.zip": "weights",
+    "config.json": "[0.75, 0.25]",
+    "gains.csv": "a,b\n1,0\n",
     "unrelated.py": "",
 }
+TASK = Task("t", "RankFB-InstFull-v0", {"schedule": "gains.csv", "horizon": 10})
+COMPILED = """
+from rankfb_envs import CompiledAgent
+from rankfb_envs.compiled import Ints, kernel
+from rankfb_envs.model.move import Move
+class agent(CompiledAgent):
+    winner: int
+    def __init__(self, setting, seed): super().__init__(setting, seed)
+    @kernel
+    def choose(self, move: Move) -> None:
+        move.ids[:] = self.winner
+        move.ids[0] = self.rng.below(move.n_actions)
+    @kernel
+    def learn(self, observation: Ints) -> None: self.winner = observation[0]
+"""
 NOTEBOOK = """
 import dataclasses, functools
 import numpy as np
@@ -44,41 +81,84 @@ def project(tmp_path, monkeypatch):
     return tmp_path / "a"
 
 
-def fingerprint(agent):
-    return line_up([agent], []).records[0]["fingerprint"]
+def run(spec, seeds=3, **options):
+    suite = Suite("own", (TASK,), seeds=seeds)
+    return bench.run(spec, suite, out="out", workers=1, resume=True, report=False, **options)
 
 
 @pytest.mark.parametrize("spec", ["mine.py:agent", "mine:agent"])
-@pytest.mark.parametrize("name", FILES)
-def test_a_fingerprint_covers_what_the_agent_uses(project, spec, name):
-    before = fingerprint(spec)
-    (project / name).write_text(FILES[name] + "changed = 1\n")
-    assert (fingerprint(spec) == before) == (name == "unrelated.py")
+def test_an_agent_runs_in_its_folder_and_is_held_to_what_it_read(project, spec, monkeypatch):
+    results = run(spec)
+    assert [own.regret for own in results.runs] == [2.5] * 3 + [5.0] * 3
+    assert len(Path("log.txt").read_text().split()) == 3
+    assert set(results.manifest["agents"][0]["files"]) == set(FILES) - {"gains.csv", "unrelated.py"}
+    monkeypatch.chdir(shutil.copytree(project, project.with_name("moved")))
+    for name in ("kit/inner.py", "config.json"):
+        Path(name).write_text(FILES[name] + " ")
+        with pytest.raises(InputError, match=f"{name}, which agent reads, changed"):
+            run(spec)
+        Path(name).write_text(FILES[name])
+    Path("unrelated.py").write_text("(")
+    assert not run(spec).missing
 
 
-def test_a_fingerprint_survives_moving_the_project(project, monkeypatch):
-    before = fingerprint("mine.py:agent")
-    monkeypatch.chdir(shutil.copytree(project, project.with_name("b")))
-    assert fingerprint("mine.py:agent") == before
+@pytest.mark.parametrize(
+    ("name", "text"), [("config.json", "[0, 1]"), ("mine.py", "("), ("gains.csv", "a,b\n0,1\n")]
+)
+def test_an_edit_stops_a_benchmark_before_two_versions_mix(project, name, text):
+    def edit(*_):
+        Path("new").write_text(text)
+        os.replace("new", name)
+
+    with pytest.raises(InputError, match=f"stopped, as .*{name}.* changed"):
+        run("mine.py:agent", seeds=500, progress=edit)
+    assert {own.regret for own in bench.read_results("out").runs} == {2.5}
+
+
+def test_a_closed_pipe_is_not_the_agents_failure(project):
+    Path("mine.py").write_text(MINE.replace("    from kit", "    print('hello')\n    from kit"))
+    reader, writer = os.pipe()
+    kept = os.dup(2)
+    os.close(reader)
+    os.dup2(writer, 2)
+    try:
+        results = run("mine.py:agent", seeds=1)
+    finally:
+        os.dup2(kept, 2)
+    assert [own.status for own in results.runs] == ["ok", "ok"]
+
+
+def test_a_compiled_agent_from_a_notebook_plays_as_it_does_there(tmp_path):
+    agent, suite = in_notebook(COMPILED), tiny_suite("InstBandit")
+    env = registry.make("RankFB-InstBandit-v0", horizon=60)
+    play(env, agent(env.setting, 0))
+    assert line_up([agent], [])[0].record["fingerprint"] == fingerprint(COMPILED)
+    for own in bench.run(agent, suite, out=tmp_path, workers=1, report=False).runs[:2]:
+        assert own.compiled, own.message
+        assert own.regret == play(env, agent(env.setting, own.agent_seed), own.env_seed).regret
 
 
 def in_notebook(source):
     namespace = {"__name__": "__main__"}
     exec(source, namespace)
-    return fingerprint(namespace["agent"])
+    return namespace["agent"]
+
+
+def fingerprint(source):
+    return line_up([in_notebook(source)], [])[0].record["fingerprint"]
 
 
 @pytest.mark.parametrize(
     "change", [("0.1", "0.2"), ("zeros", "ones"), ("/ t", "* t"), ("= 3", "= 4"), ("=5", "=6")]
 )
 def test_a_fingerprint_covers_a_callable_with_no_file(change):
-    assert in_notebook(NOTEBOOK) == in_notebook("\n\n" + NOTEBOOK)
-    assert in_notebook(NOTEBOOK) != in_notebook(NOTEBOOK.replace(*change))
+    assert fingerprint(NOTEBOOK) == fingerprint("\n\n" + NOTEBOOK)
+    assert fingerprint(NOTEBOOK) != fingerprint(NOTEBOOK.replace(*change))
 
 
 def test_default_labels_are_short_unless_they_collide(project):
     own = ["mine.py:agent", "unrelated.py:agent", "mine.py:other", Entry("paper", {"eta": 0.5})]
-    records = line_up([*own, "uniform"], ["uniform", "paper"]).records
+    records = [entrant.record for entrant in line_up([*own, "uniform"], ["uniform", "paper"])]
     assert [(record["label"], record["reference"]) for record in records] == [
         ("mine.py:agent", False),
         ("unrelated.py:agent", False),
@@ -106,6 +186,6 @@ def test_a_file_that_fails_to_load_says_why_and_shadows_nothing(project, source,
 
 
 def test_loading_agents_needs_no_heavy_library():
-    code = "import sys, rankfb_envs.bench.agents; print(*sys.modules)"
+    code = "import sys, rankfb_envs.bench.running.job; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"joblib", "scipy", "matplotlib"} & set(modules)

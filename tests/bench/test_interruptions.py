@@ -10,11 +10,13 @@ import pytest
 
 from bench.helpers import ENTRANTS, numbers, tiny_suite, wait_for
 from rankfb_envs import InputError, bench
-from rankfb_envs.bench.job import Job
+from rankfb_envs.bench.running.job import Job
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the tests send signals")
 
-RANKFB = [sys.executable, "-c", "from rankfb_envs.cli import main; main()"]
+# A process that a shell starts in the background inherits an order to ignore Ctrl-C.
+HEED = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+RANKFB = [sys.executable, "-c", f"{HEED}; from rankfb_envs.cli import main; main()"]
 SUITE = """
 seeds = 6
 references = []
@@ -45,7 +47,10 @@ class Project:
         (self.folder / "gains.csv").write_text("a,b,c\n0.1,0.5,0.9\n0.3,0.2,0.1\n")
         (self.folder / "own.toml").write_text(SUITE)
         (task,) = bench.read_suite(self.folder / "own.toml").tasks
-        options = {"gate": str(self.gate), "at": Job(None, task, 3).agent_seed()}
+        options = {
+            "gate": str(self.gate),
+            "at": Job("", {}, [], origin=(0, task.name)).agent_seed(3),
+        }
         self.entry = bench.Entry("mine.py:gated", options, "My agent")
         self.argument = f"mine.py:gated label=My agent gate={self.gate} at={options['at']}"
         self.processes = []
@@ -85,8 +90,9 @@ def project(tmp_path, monkeypatch):
 def test_stopped_then_killed_then_resumed(project):
     first = project.command("--workers", "1")
     project.held()
+    wait_for(lambda: len(bench.read_results("results").runs) == 3)
     first.send_signal(signal.SIGINT)
-    assert first.communicate()[1].endswith("add --resume to continue.\n")
+    assert first.communicate(timeout=120)[1].endswith("add --resume to continue.\n")
     assert first.returncode == 130
     assert [run.status for run in bench.read_results("results").runs] == ["ok"] * 3
 
@@ -94,7 +100,9 @@ def test_stopped_then_killed_then_resumed(project):
     project.held()
     wait_for(lambda: len(bench.read_results("results").runs) > 3)
     second.kill()
-    second.communicate()  # which returns only once the workers too have let go of the pipes
+    second.communicate(
+        timeout=120
+    )  # which returns only once the workers too have let go of the pipes
     kept = {path: path.read_bytes() for path in (project.folder / "results/runs").glob("*.json")}
 
     project.release()
@@ -103,7 +111,7 @@ def test_stopped_then_killed_then_resumed(project):
     with pytest.raises(InputError, match="the suite's seeds changed from 6 to 7"):
         project.run("results", resume=True, seeds=7)
     for name, old, new, message in [
-        ("helper.py", "randint(5)", "randint(6)", r"the code of My agent changed in helper\.py"),
+        ("helper.py", "randint(5)", "randint(6)", r"helper\.py, which My agent reads, changed"),
         ("gains.csv", "0.9", "0.8", "the suite's files changed"),
         ("own.toml", "60", "61", "the suite's tasks changed"),
     ]:
@@ -114,7 +122,7 @@ def test_stopped_then_killed_then_resumed(project):
         (project.folder / name).write_text(text)
 
     last = project.command("--workers", "1", "--resume")
-    assert "My agent" in last.communicate()[0]
+    assert "My agent" in last.communicate(timeout=240)[0]
     assert last.returncode == 0
     assert kept == {path: path.read_bytes() for path in kept}
     assert numbers(bench.read_results("results")) == numbers(project.run("undisturbed"))
@@ -148,7 +156,7 @@ def test_a_cluster_that_loses_a_worker_and_has_none_of_the_files(project, tmp_pa
         _, parent = project.held()
         next(worker for worker in workers if worker.pid == parent).kill()
         project.release()
-        errors = command.communicate()[1]
+        errors = command.communicate(timeout=240)[1]
         assert command.returncode == 0, errors
     hidden.rename(project.folder)
     assert numbers(bench.read_results(tmp_path / "out")) == numbers(project.run("undisturbed"))

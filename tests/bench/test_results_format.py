@@ -8,7 +8,7 @@ import pytest
 
 from bench.helpers import SAMPLE
 from rankfb_envs import InputError, bench
-from rankfb_envs.bench.store import begin
+from rankfb_envs.bench.store import save_manifest
 from rankfb_envs.writing import atomically
 
 
@@ -103,7 +103,7 @@ def test_a_write_that_fails_leaves_the_old_file(tmp_path):
 
 
 def test_of_two_benchmarks_that_begin_in_one_folder_the_first_keeps_it(tmp_path):
-    begin(tmp_path, {"first": 1})
+    save_manifest(tmp_path, {"first": 1}, is_first=True)
     with pytest.raises(InputError, match="another process"):
-        begin(tmp_path, {"second": 2})
+        save_manifest(tmp_path, {"second": 2}, is_first=True)
     assert [json.loads(path.read_text()) for path in tmp_path.iterdir()] == [{"first": 1}]

@@ -1,5 +1,4 @@
 import os
-import textwrap
 
 import numpy as np
 import pytest
@@ -8,8 +7,7 @@ import rankfb_agents
 from bench.helpers import ENTRANTS, numbers, tiny_suite
 from rankfb_envs import InputError, bench, play, registry
 from rankfb_envs.bench import Entry, Suite
-from rankfb_envs.bench.job import Job
-from rankfb_envs.bench.suite import Task
+from rankfb_envs.bench.suites import Task
 
 
 def test_results_follow_from_the_seeds_on_any_number_of_workers(tmp_path):
@@ -99,37 +97,6 @@ def test_in_a_game_the_agent_takes_the_first_seat_or_all(tmp_path):
     assert regrets == pytest.approx([2 * 40, 1.5 * 40, 1 * 40, 0.25 * 40])
 
 
-def test_edits_during_a_benchmark_change_nothing(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    files = {
-        "pick.py": "import numpy as np\ndef weights(): return np.load('weights.npy')",
-        "mine.py": """
-            import types
-            import pick
-            def agent(setting, seed):
-                return types.SimpleNamespace(act=pick.weights, observe=len)
-        """,
-        "gains.csv": "a,b\n1,0\n",
-        "own.toml": """
-            seeds = 8
-            references = []
-            [[task]]
-            env = "RankFB-InstFull-v0"
-            options = { schedule = "gains.csv", horizon = 10 }
-        """,
-    }
-    for name, text in files.items():
-        (tmp_path / name).write_text(textwrap.dedent(text))
-    np.save("weights.npy", [0.75, 0.25])
-
-    def vandalise(*_):
-        for name in [*files, "weights.npy"]:
-            (tmp_path / name).write_text("(")
-
-    results = bench.run("mine.py:agent", "own.toml", out="out", workers=1, progress=vandalise)
-    assert [run.regret for run in results.runs] == [2.5] * 8 + [5.0] * 8
-
-
 @pytest.mark.parametrize(
     ("agent", "message"),
     [
@@ -140,7 +107,8 @@ def test_edits_during_a_benchmark_change_nothing(tmp_path, monkeypatch):
         (str(ENTRANTS), "say which callable"),
         (Entry("paper", label="uniform"), "two agents are named 'uniform'"),
         (Entry("paper", {"oracle": object()}), "can hold only"),
-        (Job(None), "class or function"),
+        (3, "class or function"),
+        (Entry("paper", {"oracle": "mwuu"}), "Did you mean 'mwu'"),
     ],
 )
 def test_an_agent_that_cannot_run_is_refused_before_anything_is_written(tmp_path, agent, message):

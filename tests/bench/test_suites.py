@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from rankfb_envs import InputError, bench, registry
-from rankfb_envs.bench.job import Job
-from rankfb_envs.bench.suite import BUILT_IN, Task
+from rankfb_envs.bench.running.job import Job
+from rankfb_envs.bench.suites import BUILT_IN
 
 # (version, tasks, digest). A suite that changes needs a new version, and a new row here.
 RELEASED = {
@@ -53,10 +53,10 @@ def test_a_released_suite_is_unchanged_and_its_tasks_build(name):
 
 
 def test_seeds_are_derived_as_the_format_documents():
-    job = Job(None, Task("InstFull", "RankFB-InstFull-v0", {}), seed=2, suite_seed=7)
+    job = Job("RankFB-InstFull-v0", {}, [], origin=(7, "InstFull"))
     environment = hashlib.sha256(b'["environment", 7, "InstFull", 2]').hexdigest()
     agent = hashlib.sha256(b'["agent 0", 7, "InstFull", 2]').hexdigest()
-    assert (job.env_seed, job.agent_seed()) == (int(environment[:12], 16), int(agent[:8], 16))
+    assert (job.env_seed(2), job.agent_seed(2)) == (int(environment[:12], 16), int(agent[:8], 16))
 
 
 def test_lists_multiply_into_named_tasks(tmp_path):

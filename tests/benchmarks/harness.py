@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.timing import Row, fastest, show
 from rankfb_envs import Setting, bench, registry
-from rankfb_envs.bench.suite import Task
+from rankfb_envs.bench.suites import Task
 from rankfb_envs.playing.recording import checkpoints
 
 GREEDY = """

@@ -5,14 +5,17 @@ python tests/benchmarks/regret_tables.py [SETTING ...]
 
 import sys
 
-from rankfb_envs import agent, registry
-from rankfb_envs.experiments.repeats import Job, mean_and_margin, repeat
+from rankfb_envs import registry
+from rankfb_envs.bench import Entry
+from rankfb_envs.bench.running.job import Job
+from rankfb_envs.bench.running.threads import repeat
+from rankfb_envs.intervals import mean_and_margin
 
 POWERS = (4, 5, 6, 7)
 
 
 def cell(name, horizon):
-    job = Job(f"RankFB-{name}-v0", {"horizon": horizon}, [agent.find("paper")])
+    job = Job(f"RankFB-{name}-v0", {"horizon": horizon}, [Entry("paper")])
     results = repeat(job, range(10), lambda rounds: None)
     values = [r.cce_gap if name.startswith("Game") else r.regret / horizon for r in results]
     return "{:.4f} ± {:.4f}".format(*mean_and_margin(values))

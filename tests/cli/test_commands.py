@@ -9,8 +9,8 @@ from scipy import stats
 
 import rankfb_agents
 from rankfb_envs import cce_gap, cli, games, play, registry
+from rankfb_envs.bench import reproduction
 from rankfb_envs.cli.common import parse_options
-from rankfb_envs.experiments import figures
 
 PNG = b"\x89PNG"
 
@@ -124,7 +124,7 @@ def test_reproduce_draws_every_figure(rankfb, tmp_path):
 
 
 def test_the_search_takes_the_best_of_the_authors_grid(rankfb, tmp_path):
-    grid = list(figures.candidates("RankFB-GameAvgBandit-v0", 10**7, search=True))
+    grid = list(reproduction.candidates("RankFB-GameAvgBandit-v0", 10**7, search=True))
     assert len(grid) == 27
     assert grid[0] == {"window": 50_000, "eta": 1e-6, "gamma": 0.1, "block": 3_000_000}
     rankfb("reproduce --search --only figure-2 --horizon 2000 --seeds 1")

@@ -1,6 +1,5 @@
 """The paper's experiments (Appendix C): which runs make each figure, and drawing them."""
 
-import dataclasses
 import itertools
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -9,16 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
-from rankfb_envs import agent, registry
-from rankfb_envs.experiments.plots import draw_band
-from rankfb_envs.experiments.repeats import Job, repeat
+from rankfb_envs import registry
+from rankfb_envs.bench.entries import Entry
+from rankfb_envs.bench.running.job import Job
+from rankfb_envs.bench.running.threads import repeat
+from rankfb_envs.plotting import draw_band
 
 PAPER_HORIZON = 10**7
 TEMPERATURES = (0.5, 1, 2)
 PROPOSALS = (3, 5, 10)
 
 
-class Panel(NamedTuple):
+class Subplot(NamedTuple):
     """One plot, with a curve for each temperature."""
 
     title: str
@@ -26,21 +27,21 @@ class Panel(NamedTuple):
     options: dict[str, Any]
 
 
-def _game_panels(setting: str) -> list[Panel]:
-    return [Panel(f"K = {k}", f"RankFB-Game{setting}-v0", {"k": k}) for k in PROPOSALS]
+def _game_panels(setting: str) -> list[Subplot]:
+    return [Subplot(f"K = {k}", f"RankFB-Game{setting}-v0", {"k": k}) for k in PROPOSALS]
 
 
 FIGURES = {
     "figure-2": (
         "Figure 2: games with full information",
-        [Panel(name, f"RankFB-Game{name}-v0", {}) for name in ("InstFull", "AvgFull")],
+        [Subplot(name, f"RankFB-Game{name}-v0", {}) for name in ("InstFull", "AvgFull")],
     ),
     "figure-3": ("Figure 3: games with InstBandit feedback", _game_panels("InstBandit")),
     "figure-4": ("Figure 4: games with AvgBandit feedback", _game_panels("AvgBandit")),
     "regret": (
         "One learner on walk, q = 0.3, K = 5",
         [
-            Panel(name, f"RankFB-{name}-v0", {"schedule": {"name": "walk", "anchored": True}})
+            Subplot(name, f"RankFB-{name}-v0", {"schedule": {"name": "walk", "anchored": True}})
             for name in registry.SETTINGS
         ],
     ),
@@ -52,14 +53,14 @@ def candidates(env_id: str, horizon: int, search: bool) -> Iterator[dict[str, An
     if not search:
         yield {}
         return
-    kind, scale = registry.env_class(env_id), horizon / PAPER_HORIZON
+    scale = horizon / PAPER_HORIZON
     grid: dict[str, list[float]] = {
         "window": [max(1, round(m * scale)) for m in (5e4, 1e5, 1.5e5)],
         "eta": [horizon**-0.5],
     }
-    if kind.bandit:
+    if "Bandit" in env_id:
         grid["gamma"] = [0.1, 0.05, 0.01]
-    if kind.bandit and kind.feedback == "average":
+    if "AvgBandit" in env_id:
         grid["block"] = [max(1, round(block * scale)) for block in (3e6, 5e6, 1e7)]
         grid["eta"] = [1e-6 / scale]
     for values in itertools.product(*grid.values()):
@@ -79,9 +80,8 @@ def measure(
     curves = []
     for panel, tau in itertools.product(FIGURES[name][1], TEMPERATURES):
         options = panel.options | {"tau": tau, "horizon": horizon}
-        job = Job(panel.env_id, options, [agent.find("paper")])
         tried = [
-            _curve(dataclasses.replace(job, agent_options=own), seeds, progress)
+            _curve(Job(panel.env_id, options, [Entry("paper", own)]), seeds, progress)
             for own in candidates(panel.env_id, horizon, search)
         ]
         curves.append({"panel": panel.title, "tau": tau} | min(tried, key=lambda c: c["final"]))

@@ -3,7 +3,7 @@
 import importlib
 import importlib.util
 import operator
-import os
+import pickle
 import sys
 import traceback
 import zlib
@@ -12,19 +12,28 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from rankfb_envs.checks import InputError, brief, choice
+from rankfb_envs.bench.entries import is_file, split
+from rankfb_envs.checks import InputError, choice
 
 
-def load(spec: str) -> Callable[..., Any]:
-    """The callable `(setting, seed, **options)` that `spec` names. This runs its module.
+class Parcel(bytes):
+    """A pickled callable, from the process that started the benchmark."""
+
+
+def load(spec: Any) -> Callable[..., Any]:
+    """The callable `(setting, seed, **options)` that `spec` names or is. This runs its module.
 
     A file can import its neighbours, and a module may be in the working folder.
     """
+    if not isinstance(spec, str):
+        return pickle.loads(spec) if isinstance(spec, Parcel) else spec
     home, name = split(spec)
     if not home:
         from rankfb_envs.agent import find
 
         return find(name)
+    if is_file(home) and not Path(home).expanduser().is_file():
+        raise InputError(f"no such agent file: {home}")
     try:
         module = _run_file(Path(home).expanduser()) if is_file(home) else _import(home)
     except (Exception, SystemExit) as error:
@@ -39,35 +48,18 @@ def load(spec: str) -> Callable[..., Any]:
     return factory
 
 
-def split(spec: str) -> tuple[str, str]:
-    """The file or module of `spec`, which is empty for a registered agent, and the name in it."""
-    if not isinstance(spec, str):
-        raise InputError(f"an agent is named by text, not {brief(spec)}")
-    if is_file(spec):
-        raise InputError(f"say which callable in the file is the agent, as in {spec}:MyAgent")
-    home, colon, name = spec.rpartition(":")
-    is_module = all(part.isidentifier() for part in home.split("."))
-    if colon and not (name and (is_module or is_file(home))):
-        raise InputError(f"an agent is a name, module:callable or file.py:callable, not {spec!r}")
-    if is_file(home) and not os.path.isfile(os.path.expanduser(home)):
-        raise InputError(f"no such agent file: {home}")
-    return home, name
-
-
-def is_file(home: str) -> bool:
-    return home.endswith(".py")
-
-
 def explain(error: BaseException) -> str:
     """One line for an error in a user's code: its type, its message and where it was raised."""
     message = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")[:500]
-    ours = str(Path(__file__).parents[1]), "<", importlib.__file__
-    frames = [
-        f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(ours)
-    ]
-    if not frames:
+    if not (frames := users_frames(error)):
         return message
     return f"{message} ({Path(frames[-1].filename).name}, line {frames[-1].lineno})"
+
+
+def users_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    """The error's stack, less the frames of RankFB and of Python's import system."""
+    ours = str(Path(__file__).parents[2]), "<frozen", importlib.__file__
+    return [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(ours)]
 
 
 def _import(name: str) -> ModuleType:

@@ -7,11 +7,14 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from rankfb_envs import limits, registry
-from rankfb_envs.bench.fields import distinct, recordable, spelled, title, typed
+from rankfb_envs.bench.fields import distinct, recordable, spelled, title
 from rankfb_envs.checks import InputError, choice, positive, whole
+from rankfb_envs.readers.documents import typed
 from rankfb_envs.readers.files import FilePath, open_text, reading
 
 BUILT_IN = ("quick", "standard", "hard", "games", "dueling")
@@ -19,7 +22,6 @@ BASELINE = "uniform"
 SELF_PLAY = "self"
 
 _SUITE_KEYS = ("name", "version", "description", "seeds", "seed", "time_limit", "references")
-_TASK_KEYS = ("name", "env", "opponent", "options", "vary")
 _FILE_OPTIONS = ("schedule", "game", "law", "outcomes")
 _COMMON_OPTIONS = (*_FILE_OPTIONS, "n_actions", "k", "tau", "horizon", "means", "instance")
 _REFERENCES = ("paper", "tracker", "follow-the-leader", "fictitious-play")
@@ -83,7 +85,7 @@ class Suite:
 
     def __post_init__(self) -> None:
         title("name", self.name)
-        typed("description", self.description, str)
+        typed(self.description, str, "description")
         if not self.tasks:
             raise InputError("a suite needs at least one [[task]]")
         distinct("tasks", (task.name for task in self.tasks), ": give each its own name")
@@ -103,7 +105,7 @@ class Suite:
 def read_suite(suite: FilePath) -> Suite:
     """The built-in suite of that name, or the suite in a `.toml` file."""
     if isinstance(suite, str) and not Path(suite).suffix:
-        suite = Path(__file__).with_name("suites") / f"{choice('suite', suite, BUILT_IN)}.toml"
+        suite = Path(__file__).with_name(f"{choice('suite', suite, BUILT_IN)}.toml")
     with reading(suite, [".toml"]) as file, open_text(file) as text:
         whole("the size in bytes", file.stat().st_size, 1, _MAX_BYTES)
         source = text.read()
@@ -121,34 +123,39 @@ def _suite(table: dict[str, Any], file: Path) -> Suite:
     tasks: list[Task] = []
     for number, block in enumerate(blocks if isinstance(blocks, list) else [blocks], 1):
         try:
-            tasks += _expand(typed("it", block, dict), shared, limits.MAX_TASKS - len(tasks))
+            tasks += _expand(typed(block, dict), shared, limits.MAX_TASKS - len(tasks))
         except InputError as error:
             raise InputError(f"task {number}: {error}") from None
     further = (name for task in tasks for name in _FURTHER_REFERENCES.get(task.env, ()))
     usual = [*_REFERENCES, *dict.fromkeys(further)]
     table.setdefault("name", file.stem)
-    references = typed("references", table.pop("references", usual), list)
-    return Suite(
-        **table,
-        tasks=tuple(tasks),
-        references=tuple(title("a reference", name) for name in references),
-        folder=file.absolute().parent,
-    )
+    references = typed(table.pop("references", usual), tuple[str, ...], "references")
+    return Suite(**table, tasks=tuple(tasks), references=references, folder=file.absolute().parent)
 
 
-def _expand(block: dict[str, Any], shared: dict[str, Any], room: int) -> Iterator[Task]:
+class _Block(msgspec.Struct):
+    """A `[[task]]` table."""
+
+    env: str | Annotated[list[str], msgspec.Meta(min_length=1)]
+    name: str | None = None
+    opponent: str | Annotated[list[str], msgspec.Meta(min_length=1)] = ""
+    options: dict[str, Any] = {}
+    vary: dict[str, list[Any]] = {}
+
+
+def _expand(table: dict[str, Any], shared: dict[str, Any], room: int) -> Iterator[Task]:
     """A task for each combination of the block's environments, opponents and varied options."""
-    _check_keys(block, _TASK_KEYS, "in a [[task]], write options.{key}")
-    envs = [choice("environment", env, registry.IDS) for env in _one_or_more("env", block)]
-    opponents = _one_or_more("opponent", block) if "opponent" in block else [None]
-    own = recordable("options", block.get("options", {}))
-    vary = recordable("vary", block.get("vary", {}))
+    _check_keys(table, _Block.__struct_fields__, "in a [[task]], write options.{key}")
+    block = typed(table, _Block)
+    envs = [choice("environment", env, registry.IDS) for env in _listed(block.env)]
+    opponents = _listed(block.opponent)
+    own, vary = recordable("options", block.options), recordable("vary", block.vary)
     for key, values in vary.items():
-        if not typed(f"vary's {key!r}", values, list) or key in own:
+        if not values or key in own:
             raise InputError(f"vary's {key!r} needs at least one value, and no place in options")
     if math.prod(map(len, [envs, opponents, *vary.values()])) > room:
         raise InputError(f"the suite would have more than {limits.MAX_TASKS:,} tasks")
-    given = [title("name", block["name"])] if "name" in block else []
+    given = [] if block.name is None else [title("name", block.name)]
     for env, opponent, *values in itertools.product(envs, opponents, *vary.values()):
         varied = dict(zip(vary, values, strict=True))
         if "render_mode" in shared | own | varied:
@@ -163,7 +170,7 @@ def _expand(block: dict[str, Any], shared: dict[str, Any], room: int) -> Iterato
         words += spelled(varied if given else own | varied)
         if opponent:
             words.append("self-play" if opponent == SELF_PLAY else f"against {opponent}")
-        yield Task(title("name", " ".join(words)), env, shared | own | varied, opponent)
+        yield Task(title("name", " ".join(words)), env, shared | own | varied, opponent or None)
 
 
 def _check_keys(table: dict[str, Any], known: tuple[str, ...], remedy: str) -> None:
@@ -173,6 +180,5 @@ def _check_keys(table: dict[str, Any], known: tuple[str, ...], remedy: str) -> N
         choice("key", key, known)
 
 
-def _one_or_more(key: str, block: dict[str, Any]) -> list[Any]:
-    value = block.get(key)
-    return [title(key, item) for item in (value if value and isinstance(value, list) else [value])]
+def _listed(value: str | list[str]) -> list[str]:
+    return [value] if isinstance(value, str) else value

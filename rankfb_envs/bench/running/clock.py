@@ -8,7 +8,7 @@ from typing import Any
 
 from numba.core import event
 
-from rankfb_envs.bench.job import ALLOWANCE
+from rankfb_envs.bench.running.trial import ALLOWANCE
 
 
 class Clock(event.Listener):

@@ -1,0 +1,1 @@
+"""Playing jobs: on threads, in worker processes, or on Dask."""

@@ -1,1 +1,0 @@
-"""One agent over several seeds, and the paper's experiments, which are made of such runs."""
