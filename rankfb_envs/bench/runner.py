@@ -153,7 +153,7 @@ class Benchmark:
 
     def bundle(self) -> Bundle:
         """The suite's data, and the files that the agents have been seen to read."""
-        paths = [own.home / name for own in self.entrants.values() for name in own.files]
+        paths = [str(own.home / name) for own in self.entrants.values() for name in own.files]
         names = {relative(path) for path in [*self.data, *paths] if os.path.isfile(path)}
         files = {name: Path(name).read_bytes() for name in names if not os.path.isabs(name)}
         folders = [

@@ -68,9 +68,10 @@ def faulty(setting, seed):
 
 
 def kills_its_dask_worker(setting, seed):
+    agent = First(setting, seed)
     if setting.bandit:
-        os.kill(os.getppid(), signal.SIGKILL)
-    return First(setting, seed)
+        agent.act = lambda: os.kill(os.getppid(), signal.SIGKILL)
+    return agent
 
 
 def gated(setting, seed, gate, at):

@@ -100,9 +100,7 @@ def test_stopped_then_killed_then_resumed(project):
     project.held()
     wait_for(lambda: len(bench.read_results("results").runs) > 3)
     second.kill()
-    second.communicate(
-        timeout=120
-    )  # which returns only once the workers too have let go of the pipes
+    second.communicate(timeout=120)  # once the workers too have let go of the pipes
     kept = {path: path.read_bytes() for path in (project.folder / "results/runs").glob("*.json")}
 
     project.release()

@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 import rankfb_agents
+from bench.helpers import wait_for
 from rankfb_envs import cce_gap, cli, games, play, registry
 from rankfb_envs.bench import reproduction
 from rankfb_envs.cli.common import parse_options
@@ -172,7 +173,7 @@ from rankfb_envs import cli
 from rankfb_envs.playing import recording
 
 def announce(horizon, checkpoints=recording.checkpoints):
-    print("playing", flush=True)
+    open("playing", "w").close()
     return checkpoints(horizon)
 
 recording.checkpoints = announce
@@ -181,12 +182,12 @@ cli.main()
     arguments = ["run", "RankFB-InstBandit-v0", "--set", "horizon=1e12"]
     with subprocess.Popen(
         [sys.executable, "-c", code, *arguments],
-        stdout=subprocess.PIPE,
+        cwd=tmp_path,
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as process:
         try:
-            process.stdout.readline()
+            wait_for(lambda: (tmp_path / "playing").exists() or process.poll() is not None)
             process.send_signal(signal.SIGINT)
             errors = process.communicate(timeout=120)[1]
         finally:

@@ -35,7 +35,7 @@ class _Pickler(cloudpickle.Pickler):
         if isinstance(value, Kernel) and _is_importable(value):
             return getattr, (sys.modules[value.__module__], value.function.__qualname__)
         if isinstance(value, Kernel):
-            return functools.partial(Kernel, **value.flags), (value.function, value.virtual)
+            return functools.partial(Kernel, value.function, value.virtual, **value.flags), ()
         if isinstance(value, type) and issubclass(value, State) and not _is_importable(value):
             bare = value.__name__, value.__bases__, {"__module__": value.__module__}
             members = _members(value) | {"__annotations__": inspect.get_annotations(value)}

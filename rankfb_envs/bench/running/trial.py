@@ -90,7 +90,7 @@ def failure(cause: str, message: str, detail: str = "") -> Outcome:
 
 
 def _ledgers(env: Any) -> list[Any]:
-    return [player.seat.ledger for player in getattr(env.episode, "players", [env.episode])]
+    return [seat.ledger for seat in getattr(env.episode, "players", None) or [env.episode.seat]]
 
 
 def _declines(error: BaseException) -> bool:
