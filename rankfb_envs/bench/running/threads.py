@@ -37,7 +37,9 @@ def repeat(job: Job, seeds: Sequence[int], progress: Callable[[int], object]) ->
             env = idle_envs.pop()
         except IndexError:
             env = job.make_env()
-        result: Any = play(env, job.players(env, seed), job.env_seed(seed), progress=report)
+        result: Any = play(
+            env, job.players(env, seed), job.env_seed(seed), progress=report, reuse=True
+        )
         idle_envs.append(env)
         return dataclasses.replace(result, joint_strategy=None) if job.is_game else result
 

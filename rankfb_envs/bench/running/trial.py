@@ -51,7 +51,7 @@ class Trial:
                 if self.stage == "build":
                     return {"status": "ok"}
                 started = clock.now()
-                result = play(env, players, self.job.env_seed(self.seed))
+                result = play(env, players, self.job.env_seed(self.seed), reuse=True)
                 seconds = clock.now() - started
         except BaseException as error:  # SystemExit too
             if players is None and _declines(error):
