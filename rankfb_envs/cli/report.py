@@ -28,7 +28,7 @@ def publish(results: "Results", out: Path | None = None) -> "Summary":
     from rich.table import Table
 
     from rankfb_envs.bench import summarise, write_report
-    from rankfb_envs.bench.report.markup import bounds, duration, number
+    from rankfb_envs.bench.report.markup import duration, number
 
     summary = summarise(results)
     page = write_report(results, out, summary)
@@ -38,8 +38,9 @@ def publish(results: "Results", out: Path | None = None) -> "Summary":
         scores.add_column(heading, justify="right")
     for own in summary.standings:
         if own.score:
-            figures = number(own.score.value, 3), bounds(own.score, 3)
-            scores.add_row(own.agent, *figures, duration(own.seconds_per_round))
+            value, low, high = (number(figure, 3) for figure in own.score)
+            interval = "" if own.score.low is None else f"{low} to {high}"
+            scores.add_row(own.agent, value, interval, duration(own.seconds_per_round))
     if scores.row_count:
         console().print(scores)
     for own in summary.standings:

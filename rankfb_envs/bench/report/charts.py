@@ -1,111 +1,165 @@
-"""The report's charts, as inline SVG whose colours come from the style sheet."""
+"""Laying out two kinds of chart: curves with bands, and estimates with intervals."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
-from xml.etree.ElementTree import Element
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from rankfb_envs.bench.report.markup import number, tag
-from rankfb_envs.bench.report.summary import Cell
+from rankfb_envs.bench.report.drawing import (
+    WIDTH,
+    Area,
+    Drawing,
+    Lettering,
+    Mark,
+    Stroke,
+    text_width,
+)
+from rankfb_envs.bench.report.markup import number
 from rankfb_envs.intervals import Estimate
+from rankfb_envs.plotting import Style
 
-_WIDTH, _HEIGHT = 520, 270
-_COLOURS, _DASHES = 7, 4
-_FARTHEST = 1e300
+_LINE = 9  # the height of a line of text
+_PLOT_HEIGHT = 112
+_KEY = 20  # the room for a legend's sample of a line
+_GRID, _ZERO = Style("#e6e8eb"), Style("#8c959f")
+_DOT = 1.8 * np.array([[math.cos(angle), math.sin(angle)] for angle in np.arange(16) * np.pi / 8])
 
 
-@dataclass(frozen=True)
-class Axis:
-    """A linear map from the values `low` to `high` onto the pixels `start` to `end`."""
+class Axis(NamedTuple):
+    """A labelled range of values."""
 
+    label: str
     low: float
     high: float
-    start: float
-    end: float
 
-    def __call__(self, value: np.ndarray | float) -> np.ndarray:
-        share = np.nan_to_num((value - self.low) / (self.high - self.low)).clip(-100, 100)
-        return np.round(self.start + share * (self.end - self.start), 1)
+    def place(self, values: np.ndarray | float, start: float, end: float) -> np.ndarray:
+        """The values' positions when the axis runs from `start` to `end`."""
+        share = np.nan_to_num((values - self.low) / (self.high - self.low)).clip(-50, 50)
+        return start + share * (end - start)
 
-    def ticks(self) -> list[float]:
-        """At most seven multiples of 1, 2 or 5 times a power of ten."""
-        rough = (self.high - self.low) / 6
+    def ticks(self, most: int) -> dict[float, str]:
+        """Labelled multiples of 1, 2 or 5 times a power of ten, with at most `most` steps."""
+        rough = (self.high - self.low) / most
         power = 10.0 ** math.floor(math.log10(rough))
         step = next(m * power for m in (1, 2, 5, 10, 20) if m * power >= rough)
-        return [n * step for n in range(math.ceil(self.low / step), int(self.high // step) + 1)]
+        first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
+        return {n * step: number(n * step) for n in range(first, last + 1)}
 
 
-def style(index: int | None) -> str:
-    """The classes of the agent with that index; of the baseline, for None."""
-    return "baseline" if index is None else f"c{index % _COLOURS} d{index // _COLOURS % _DASHES}"
+class Curve(NamedTuple):
+    """A line at `y`, inside a band from `low` to `high`."""
+
+    label: str
+    style: Style
+    x: np.ndarray
+    y: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
 
 
-def swatch(classes: str) -> Element:
-    line = tag("path", d="M0 5H26", class_="line")
-    return tag("svg", line, viewBox="0 0 26 10", class_=f"swatch {classes}", aria_hidden="true")
+class Bar(NamedTuple):
+    label: str
+    style: Style
+    estimate: Estimate
 
 
-def interval_bar(figure: Estimate, axis: Axis, classes: str) -> Element:
-    """A dot with its interval, between marks at the scores 0 and 1."""
-    low, high = (figure.value if end is None else end for end in (figure.low, figure.high))
-    return tag(
-        "svg",
-        tag("path", d=f"M{axis(0)} 0V20M{axis(1)} 0V20", class_="zero"),
-        tag("path", d=f"M{axis(low)} 10H{axis(high)}", class_="range"),
-        tag("circle", cx=axis(figure.value), cy=10, r=3.5),
-        viewBox=f"0 0 {axis.start + axis.end} 20",
-        class_=f"bar {classes}",
-        aria_hidden="true",
-    )
-
-
-def regret_chart(task: str, cells: Mapping[str, Cell], styles: Mapping[str, str]) -> Element:
-    """Each agent's mean regret with its band. The cells must be complete."""
-    rounds = np.append(0, next(iter(cells.values())).runs[0].rounds)
-    lines = {}
-    for agent, cell in cells.items():
-        curve, margin = np.append(0, cell.curve), np.append(0, cell.margin)
-        lines[agent] = np.nan_to_num([curve, curve - margin, curve + margin]).clip(
-            -_FARTHEST, _FARTHEST
+def curve_chart(description: str, curves: Sequence[Curve], x: Axis, y: Axis) -> Drawing:
+    """Curves above their legend, which gives the last value of any that ends off the top."""
+    levels, top, bottom = y.ticks(6), 5, 5 + _PLOT_HEIGHT
+    left, right = 15 + round(max(map(text_width, levels.values()))), WIDTH - 4
+    marks = list(_horizontal_axis(x, left, right, top, bottom))
+    marks.append(Lettering(y.label, 8, (top + bottom) / 2, "middle", turned=True))
+    for value, text in levels.items():
+        level = float(y.place(value, bottom, top))
+        marks += [
+            _rule(left, level, right, level, value),
+            Lettering(text, left - 3, level + 2.5, "end"),
+        ]
+    bands: list[Mark] = []
+    lines: list[Mark] = []
+    for curve in curves:
+        across = x.place(curve.x, left, right)
+        line, low, high = (
+            np.column_stack([across, y.place(values, bottom, top)])
+            for values in (curve.y, curve.low, curve.high)
         )
-    low, high = (float(extreme(list(lines.values()))) for extreme in (np.min, np.max))
-    learners = [line.max() for agent, line in lines.items() if styles[agent] != style(None)]
-    if learners and max(learners) > 0:  # or uniform play would flatten the curves of interest
-        high = min(high, 1.5 * float(max(learners)))
-    x = Axis(0, float(rounds[-1]), 66, _WIDTH - 30)
-    y = Axis(low, high if high - low > 1 / _FARTHEST else low + 1, _HEIGHT - 40, 6)
-    bands, curves, across = [], [], x(rounds)
-    for agent, (curve, lower, upper) in lines.items():
-        outline = f"{_points(across, y(upper))} {_points(across[::-1], y(lower)[::-1])}"
-        bands.append(tag("polygon", points=outline, class_=f"band {styles[agent]}"))
-        points, name = _points(across, y(curve)), tag("title", agent)
-        curves.append(tag("polyline", name, points=points, class_=f"line {styles[agent]}"))
-    return tag(
-        "svg",
-        *_frame(x, y),
-        *bands,
-        *reversed(curves),
-        viewBox=f"0 0 {_WIDTH} {_HEIGHT}",
-        class_="chart",
-        role="img",
-        aria_label=f"Mean regret against rounds on {task}",
-    )
+        if curve.y[-1] <= y.high:  # or its band could cover the whole chart
+            bands.append(Area(np.vstack([low, high[::-1]]), curve.style.colour))
+        lines.insert(0, Stroke(line, curve.style))
+    labels = [c.label + f" (↑ {number(c.y[-1])})" * bool(c.y[-1] > y.high) for c in curves]
+    legend, height = _legend(labels, [curve.style for curve in curves], bottom + 3.6 * _LINE)
+    window = left, top - 1, right - left, _PLOT_HEIGHT + 2
+    return Drawing(description, height, marks + legend, bands + lines, window)
 
 
-def _points(xs: np.ndarray, ys: np.ndarray) -> str:
-    return " ".join(f"{x:g},{y:g}" for x, y in zip(xs.tolist(), ys.tolist(), strict=True))
+def interval_chart(description: str, bars: Sequence[Bar], x: Axis) -> Drawing:
+    """A row for each estimate: a dot on its interval, or its value if that is off the axis."""
+    labels = [_wrapped(bar.label, 0.45 * WIDTH) for bar in bars]
+    left = 7 + round(max(text_width(line) for lines in labels for line in lines))
+    right, bottom = WIDTH - 4, 2.0
+    marks: list[Mark] = []
+    data: list[Mark] = []
+    for (_, (colour, _), estimate), lines in zip(bars, labels, strict=True):
+        marks += _paragraph(lines, left - 5, bottom + _LINE, "end")
+        middle = bottom + 2 + len(lines) * _LINE / 2
+        bottom += 3 + len(lines) * _LINE
+        ends = np.array([estimate.value if end is None else end for end in estimate])
+        dot, *interval = x.place(ends, left, right)
+        outline = np.column_stack([np.repeat(interval, 2), middle + np.array([-3, 3, 3, -3])])
+        if estimate.value < x.low:
+            data.append(Lettering(f"← {number(estimate.value)}", left + 1, middle + 2.5))
+        elif estimate.value > x.high:
+            data.append(Lettering(f"{number(estimate.value)} →", right - 1, middle + 2.5, "end"))
+        else:
+            data += [Area(outline, colour, 0.35), Area(_DOT + np.array([dot, middle]), colour, 1)]
+    marks += _horizontal_axis(x, left, right, 2, bottom + 1)
+    window = left - 3, 0, right - left + 6, bottom + 1
+    return Drawing(description, round(bottom + 2.8 * _LINE), marks, data, window)
 
 
-def _frame(x: Axis, y: Axis) -> list[Element]:
-    parts = []
-    for tick in y.ticks():
-        kind = "grid" if tick else "zero"
-        parts.append(tag("path", d=f"M{x.start} {y(tick)}H{x.end}", class_=kind))
-        parts.append(tag("text", number(tick), x=x.start - 6, y=y(tick), dy=4, text_anchor="end"))
-    labels = [(number(tick), x(tick), y.start + 17) for tick in x.ticks() if tick % 1 == 0]
-    for text, across, down in [*labels, ("Round", (x.start + x.end) / 2, _HEIGHT - 5)]:
-        parts.append(tag("text", text, x=across, y=down, text_anchor="middle"))
-    turned = f"translate(11 {(y.start + y.end) / 2}) rotate(-90)"
-    return [*parts, tag("text", "Regret", transform=turned, text_anchor="middle")]
+def notice(description: str, text: str) -> Drawing:
+    """What stands in for a chart that has nothing to show."""
+    return Drawing(description, 2 * _LINE, [Lettering(text, 0, 1.3 * _LINE)])
+
+
+def _horizontal_axis(
+    x: Axis, left: float, right: float, top: float, bottom: float
+) -> Iterator[Mark]:
+    room = max(map(text_width, x.ticks(6).values())) + 12
+    for value, text in x.ticks(min(6, max(2, int((right - left) / room)))).items():
+        across = float(x.place(value, left, right))
+        yield _rule(across, top, across, bottom + 2, value)
+        middle = min(across, WIDTH - 0.5 - text_width(text) / 2)
+        yield Lettering(text, middle, bottom + 1.1 * _LINE, "middle")
+    yield Lettering(x.label, (left + right) / 2, bottom + 2.2 * _LINE, "middle")
+
+
+def _rule(x0: float, y0: float, x1: float, y1: float, value: float) -> Stroke:
+    return Stroke(np.array([[x0, y0], [x1, y1]]), _GRID if value else _ZERO, 0.5)
+
+
+def _legend(labels: list[str], styles: list[Style], y: float) -> tuple[list[Mark], float]:
+    """Labels in as many columns as fit, from the height `y` down, and where they end."""
+    columns = max(1, int(WIDTH / (_KEY + 5 + max(map(text_width, labels)))))
+    marks: list[Mark] = []
+    for index, (label, style) in enumerate(zip(labels, styles, strict=True)):
+        x, lines = 2 + index % columns * WIDTH / columns, _wrapped(label, WIDTH - _KEY - 4)
+        marks.append(Stroke(np.array([[x, y - 2.5], [x + _KEY - 3, y - 2.5]]), style))
+        marks += _paragraph(lines, x + _KEY, y)
+        if (index + 1) % columns == 0 or index + 1 == len(labels):
+            y += len(lines) * _LINE
+    return marks, round(y - _LINE / 2)
+
+
+def _wrapped(text: str, width: float) -> list[str]:
+    lines, length = [text], len(text)
+    while max(map(text_width, lines)) > width and length > 1:
+        length = int(0.9 * length)
+        lines = textwrap.wrap(text, length)
+    return lines
+
+
+def _paragraph(lines: list[str], x: float, y: float, anchor: str = "start") -> list[Lettering]:
+    return [Lettering(line, x, y + index * _LINE, anchor) for index, line in enumerate(lines)]

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
-from rankfb_envs.intervals import Estimate
 from rankfb_envs.text import printable
 
 Content = Element | str
@@ -49,17 +48,6 @@ def number(value: float | None, decimals: int | None = None) -> str:
     if decimals is not None and abs(value) < 1e4:
         return f"{value:z.{decimals}f}"
     return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:z.3g}"
-
-
-def bounds(figure: Estimate | None, decimals: int | None = None) -> str:
-    if figure is None or figure.low is None:
-        return ""
-    return f"{number(figure.low, decimals)} to {number(figure.high, decimals)}"
-
-
-def estimate(figure: Estimate | None, decimals: int | None = None) -> Element:
-    value = number(None if figure is None else figure.value, decimals)
-    return tag("span", value, " ", tag("small", bounds(figure, decimals)))
 
 
 def duration(seconds: float | None) -> str:

@@ -1,5 +1,6 @@
 """A benchmark's figures. Each is computed from all the runs that it needs, or not at all."""
 
+import contextlib
 import itertools
 import json
 from collections import defaultdict
@@ -9,9 +10,16 @@ from typing import Any
 import numpy as np
 
 from rankfb_envs.bench.report import statistics
-from rankfb_envs.bench.report.statistics import interquartile_mean, stratified
+from rankfb_envs.bench.report.tuning import Sensitivity, sensitivity
 from rankfb_envs.bench.results import Results, Run
 from rankfb_envs.intervals import Estimate, mean_and_margin, mean_estimate
+
+GAME_MEASURES = {
+    "cce_gap": "CCE gap",
+    "ce_gap": "CE gap",
+    "nash_gap": "Nash gap",
+    "blocking_pairs": "Blocking pairs",
+}
 
 
 @dataclass(eq=False)
@@ -32,6 +40,7 @@ class Cell:
         regrets: Each seed's regret.
         scores: Each seed's score.
         rounding: The difference between two regrets that rounding alone could make.
+        measures: In a game, the mean of each of `GAME_MEASURES` that all the runs have.
     """
 
     runs: list[Run] = field(repr=False)
@@ -47,6 +56,7 @@ class Cell:
     regrets: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False)
     scores: np.ndarray | None = field(default=None, repr=False)
     rounding: float = 0.0
+    measures: dict[str, Estimate] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -59,6 +69,7 @@ class Standing:
         weakest: The task on which it scored least, which that mean may have left out.
         seconds_per_round: The median over the tasks.
         note: Why it has no score, if it has none.
+        scores: Its runs' scores, by scored task and seed.
     """
 
     agent: str
@@ -66,6 +77,7 @@ class Standing:
     weakest: str = ""
     seconds_per_round: float | None = None
     note: str = ""
+    scores: np.ndarray | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +90,7 @@ class Summary:
         improvement: By (agent, other), the chance of lower regret on the tasks that both play.
         worst_cases: By (tasks that differ only in `instance`, agent), the largest mean regret.
         unscored: The tasks with no scores, as uniform play lacks a positive regret on some seed.
+        sweeps: By tuned agent, its grid and choices.
     """
 
     standings: list[Standing]
@@ -85,6 +98,17 @@ class Summary:
     improvement: dict[tuple[str, str], Estimate]
     worst_cases: dict[tuple[tuple[str, ...], str], float]
     unscored: list[str]
+    sweeps: dict[str, Sensitivity]
+
+    @property
+    def agents(self) -> list[str]:
+        """The agents' labels, best first."""
+        return [standing.agent for standing in self.standings]
+
+
+def measure_of(task: dict[str, Any]) -> str:
+    """Which regret a task's runs hold: "regret" or "dynamic_regret"."""
+    return str(task.get("measure", "regret"))
 
 
 @np.errstate(all="ignore")
@@ -94,7 +118,7 @@ def summarise(results: Results) -> Summary:
     for run in results.runs:
         runs[run.task, run.agent].append(run)
     tasks, baseline = results.tasks, results.manifest["baseline"]
-    cells = {}
+    cells: dict[tuple[str, str], Cell] = {}
     for task in results.manifest["suite"]["tasks"]:
         own = {agent: runs[task["name"], agent] for agent in results.agents}
         rounding = _rounding(task["options"], list(itertools.chain(*own.values())))
@@ -110,7 +134,13 @@ def summarise(results: Results) -> Summary:
     standings = [_standing(agent, row, rows.get(baseline, {})) for agent, row in rows.items()]
     standings.sort(key=lambda standing: -standing.score.value if standing.score else np.inf)
     unscored = [t for t in tasks if cells[t, baseline].regret and not cells[t, baseline].score]
-    return Summary(standings, cells, _improvements(rows), _worst_cases(results, cells), unscored)
+    sweeps = {
+        agent["label"]: sensitivity(agent["tuning"], tasks)
+        for agent in results.manifest["agents"]
+        if agent.get("tuning") and agent["tuning"]["points"]
+    }
+    improvement, worst = _improvements(rows, results.seeds), _worst_cases(results, cells)
+    return Summary(standings, cells, improvement, worst, unscored, sweeps)
 
 
 def _rounding(options: dict[str, Any], runs: list[Run]) -> float:
@@ -123,7 +153,8 @@ def _rounding(options: dict[str, Any], runs: list[Run]) -> float:
     seen = max((float(np.abs(run.curve / run.rounds).max()) for run in runs), default=0.0)
     scales = [r.info.get("scale", r.info.get("variation", 0) / r.rounds[-1]) for r in runs]
     if isinstance(options.get("game"), list) and not any("scale" in run.info for run in runs):
-        scales.append(np.ptp(options["game"]))
+        with contextlib.suppress(TypeError, ValueError):  # a list that is no array of numbers
+            scales.append(np.ptp(options["game"]))
     most = 1e-12 * max(1.0, seen, *scales)
     return most if seen <= most else min(most, 1e-7 * seen)  # tiny utilities are not rescaled
 
@@ -141,6 +172,11 @@ def _cell(runs: list[Run], seeds: int, rounding: float) -> Cell:
     cell.regret = mean_estimate(cell.regrets)
     cell.exponent = statistics.growth_exponent(rounds, cell.curve)
     cell.seconds_per_round = float(np.median([run.seconds / run.rounds[-1] for run in runs]))
+    for key in GAME_MEASURES:
+        if all(key in run.info for run in runs):
+            values = np.array([run.info[key] for run in runs])
+            noise = rounding if key.endswith("_gap") else 0
+            cell.measures[key] = mean_estimate(np.where(np.abs(values) > noise, values, 0))
     return cell
 
 
@@ -148,7 +184,7 @@ def _score(cell: Cell, uniform: Cell) -> None:
     if cell.regret and uniform.regret:
         cell.scores = statistics.scores(cell.regrets, uniform.regrets)
     if cell.scores is not None:
-        cell.score = stratified(interquartile_mean, cell.scores[None])
+        cell.score = statistics.stratified_iqm(cell.scores[None])
 
 
 def _standing(agent: str, row: dict[str, Cell], uniform: dict[str, Cell]) -> Standing:
@@ -168,22 +204,34 @@ def _standing(agent: str, row: dict[str, Cell], uniform: dict[str, Cell]) -> Sta
     scored = {task: cell.score.value for task, cell in row.items() if cell.score}
     if not scored:
         return Standing(agent, note="uniform play lacks a positive regret on every task")
-    score = stratified(interquartile_mean, np.array([row[task].scores for task in scored]))
+    table = np.array([row[task].scores for task in scored])
     pace = float(np.median(np.array([cell.seconds_per_round for cell in cells])))
-    return Standing(agent, score, min(scored, key=scored.__getitem__), pace)
+    weakest = min(scored, key=scored.__getitem__)
+    return Standing(agent, statistics.stratified_iqm(table), weakest, pace, scores=table)
 
 
-def _improvements(rows: dict[str, dict[str, Cell]]) -> dict[tuple[str, str], Estimate]:
+def _improvements(rows: dict[str, dict[str, Cell]], seeds: int) -> dict[tuple[str, str], Estimate]:
+    """For each pair of agents that have both finished all the tasks that they share."""
+    agents, table = list(rows), [list(row.values()) for row in rows.values()]
+    applies = np.array([[cell.declined is None for cell in row] for row in table])
+    finished = np.array([[cell.regret is not None for cell in row] for row in table])
+    pairs = [
+        (one, other)
+        for one, other in itertools.combinations(range(len(agents)), 2)
+        if (both := applies[one] & applies[other]).any()
+        and (finished[one] & finished[other])[both].all()
+    ]
+    if not pairs:
+        return {}
+    regrets = np.array([[c.regrets if c.regret else np.zeros(seeds) for c in row] for row in table])
+    rounding = np.array([[[cell.rounding] for cell in row] for row in table])
+    won = np.array([statistics.wins(regrets[a], regrets[b], rounding[a]) for a, b in pairs])
+    shared = np.array([applies[a] & applies[b] for a, b in pairs])
     chances = {}
-    for one, other in itertools.combinations(rows, 2):
-        pairs = zip(rows[one].values(), rows[other].values(), strict=True)
-        shared = [(a, b) for a, b in pairs if a.declined is None and b.declined is None]
-        if shared and all(a.regret and b.regret for a, b in shared):
-            ours, theirs = np.array([[a.regrets, b.regrets] for a, b in shared]).swapaxes(0, 1)
-            rounding = np.array([[a.rounding] for a, _ in shared])
-            chance = chances[one, other] = statistics.improvement(ours, theirs, rounding)
-            _, low, high = (None if figure is None else 1 - figure for figure in chance)
-            chances[other, one] = Estimate(1 - chance.value, high, low)
+    for (one, other), chance in zip(pairs, statistics.improvements(won, shared), strict=True):
+        _, low, high = (None if figure is None else 1 - figure for figure in chance)
+        chances[agents[one], agents[other]] = chance
+        chances[agents[other], agents[one]] = Estimate(1 - chance.value, high, low)
     return chances
 
 
@@ -195,7 +243,7 @@ def _worst_cases(
     for task in results.manifest["suite"]["tasks"]:
         if "instance" in task["options"]:
             rest = json.dumps(task["options"] | {"instance": None}, sort_keys=True)
-            groups[task["env"], rest].append(task["name"])
+            groups[task["env"], measure_of(task), rest].append(task["name"])
     worst = {}
     for group, agent in itertools.product(groups.values(), results.agents):
         members = [cells[task, agent] for task in group]

@@ -21,11 +21,12 @@ NAME = '=1+1;@A1 </title><script>document.write("<hr>")</script><img src=x> [red
 class Page(HTMLParser):
     def __init__(self, source):
         super().__init__()
-        self.tags, self.texts = [], []
+        self.tags, self.texts, self.links = [], [], []
         self.feed(source)
 
     def handle_starttag(self, name, attributes):
         self.tags.append(name)
+        self.links += [value for key, value in attributes if key == "href"]
 
     def handle_data(self, text):
         self.texts.append(text)
@@ -130,7 +131,13 @@ def test_the_command_writes_the_page_and_tidy_tables(tmp_path):
     assert "No overall score for Unlucky: 1 of 4 runs failed." in answer.output
     page = Page((tmp_path / "report.html").read_text(encoding="utf-8"))
     assert "ValueError: no <luck> (mine.py, line 4)" in page.texts
-    assert page.tags.count("polyline") == page.tags.count("polygon") == 2 + 3
+    assert page.tags.count("figure") == 2 + 2
+    made = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.*")}
+    assert set(page.links) == made - {"report.html"} | {"#failures"}
+    scores = {row["agent"]: row for row in rows(tmp_path / "scores.csv")}
+    assert float(scores["First"]["score"]) == pytest.approx(-1 / 3)
+    assert scores["First"]["weakest_task"] == "Dilemma self-play"
+    assert (scores["Unlucky"]["score"], scores["Unlucky"]["note"]) == ("", "1 of 4 runs failed")
     runs = rows(tmp_path / "runs.csv")
     assert [(run["status"], run["regret"], run["score"]) for run in runs[1:5]] == [
         ("ok", "0.0", "1.0"),
@@ -148,6 +155,18 @@ def test_names_stay_text_in_the_tables(awkward):
     for name in ("runs", "curves", "summary"):
         row = rows(awkward / f"{name}.csv")[0]
         assert row["task"] == row["agent"] == "'" + NAME.replace(";@", ";'@")
+
+
+def test_curves_are_written_exactly(results, tmp_path):
+    curve = np.array([-1e-300, 0.1 + 0.2, 1e22, 5])
+    runs = [dataclasses.replace(results.runs[0], curve=curve, agent='a],[b"')]
+    manifest = copy.deepcopy(results.manifest)
+    manifest["agents"][0]["label"] = 'a],[b"'
+    bench.write_report(bench.Results(tmp_path, manifest, runs))
+    found = [
+        (r["agent"], int(r["round"]), float(r["regret"])) for r in rows(tmp_path / "curves.csv")
+    ]
+    assert found == [('a],[b"', *point) for point in enumerate(curve, 1)]
 
 
 def check_text(source):
