@@ -7,6 +7,7 @@ import ast
 import inspect
 import re
 import runpy
+import textwrap
 from pathlib import Path
 
 import nbformat
@@ -14,24 +15,30 @@ import nbformat
 from rankfb_envs import limits, registry
 
 DOCS = Path(__file__).parent
-MARK = "<!-- Written by docs/generate.py. Edit the code's docstrings instead. -->"
+MARK = "<!-- docs/generate.py writes this from docstrings. -->"
 
-GYMNASIUM_EXAMPLE = """\
+FAMILIES = {"ranking": "Rankings", "hard": "Lower bounds", "monitoring": "Partial monitoring"}
+"""The heading over each module's environments, where that is not the module's name."""
+
+VALUES = {
+    ("ranking", "schedule"): "../schedules.md",
+    ("ranking", "render_mode"): "../rules.md#rendering",
+    ("dueling", "schedule"): "../schedules.md",
+    ("monitoring", "game"): "../partial-monitoring.md#reference-games",
+    ("games", "game"): "../games.md#choosing-a-game",
+}
+"""The page that lists an option's values."""
+
+INTRODUCTION = """\
+All follow [the rules](../rules.md). Each call below shows the defaults. An option is described
+where it first appears, and again only where its meaning differs.
+
+```python
 import gymnasium as gym
-import rankfb_envs
-
-env = gym.make("{id}")
-env.reset(seed=0)
-observation, reward, terminated, truncated, info = env.step(env.action_space.sample())"""
-
-GAME_EXAMPLE = """\
 import pettingzoo
-import rankfb_envs
 
-env = pettingzoo.make("parallel", "{id}")  # or "aec"
-env.reset(seed=0)
-actions = {{player: env.action_space(player).sample() for player in env.agents}}
-observations, rewards, terminations, truncations, infos = env.step(actions)"""
+import rankfb_envs
+```"""
 
 
 def table(header, rows):
@@ -40,55 +47,60 @@ def table(header, rows):
 
 
 def description(cls):
-    return inspect.cleandoc(cls.__doc__).partition("\n\nArgs:")[0]
+    """The docstring before its options, with symbols such as u_t and 2^k typeset."""
+    text = inspect.cleandoc(cls.__doc__).partition("\n\nArgs:")[0]
+    return re.sub(r"(?<![\w`])(\w)([_^])(\w\b|-\(.*?\))", r"$\1\2{\3}$", text)
 
 
-def options(cls):
-    """Each keyword with its default, and its text from the nearest `Args:` section."""
-    text = next(inspect.cleandoc(c.__doc__) for c in cls.__mro__ if "Args:" in (c.__doc__ or ""))
-    section = text.partition("Args:\n")[2].partition("\n\n")[0]
-    meanings = dict(re.findall(r"^    (\w+): (.*(?:\n        .*)*)", section, re.MULTILINE))
-    for name, parameter in inspect.signature(cls).parameters.items():
-        if parameter.kind is not parameter.VAR_KEYWORD:
-            yield f"`{name}`", f"`{parameter.default!r}`", " ".join(meanings[name].split())
+def defaults(cls):
+    parameters = inspect.signature(cls).parameters.values()
+    return {p.name: p.default for p in parameters if p.default is not p.empty}
 
 
-def facts(env_id):
+def meanings(cls):
+    """Each option with its text from the nearest `Args:` section that has it."""
+    texts = {}
+    for base in reversed(cls.__mro__):
+        section = inspect.cleandoc(base.__doc__ or "").partition("Args:\n")[2].partition("\n\n")[0]
+        texts |= re.findall(r"^    (\w+): (.*(?:\n        .*)*)", section, re.MULTILINE)
+    return [(name, " ".join(texts[name].split())) for name in defaults(cls)]
+
+
+def call(env_id):
+    """Code that makes the environment with its defaults, and comments that give its spaces."""
     env = registry.make(env_id)
     is_game = env_id in registry.GAME_IDS
     setting = env.settings["player_0"] if is_game else env.setting
-    yield "Interface", "PettingZoo, parallel and AEC" if is_game else "Gymnasium, single and vector"
-    yield "Action space", f"`{setting.action_space}`"
-    yield "Observation space", f"`{setting.observation_space}`"
-    yield "Before any feedback", f"the observation is filled with {setting.n_symbols}"
-    yield "Feedback", f"`{setting.feedback}`, {'bandit' if setting.bandit else 'full information'}"
-    yield "Actions", str(setting.n_actions)
-    if setting.ranked:
-        yield "Temperature", f"{setting.tau:g}"
-    yield "Horizon", f"{setting.horizon:,}"
-    yield "Reward", "0, until the last round pays the total gain"
-
-
-def environment_page(env_id):
-    cls = registry.env_class(env_id)
-    example = GAME_EXAMPLE if env_id in registry.GAME_IDS else GYMNASIUM_EXAMPLE
-    return [
-        f"# {env_id}",
-        description(cls),
-        "[The shared rules](../rules.md) cover actions, rewards, seeds and rendering.",
-        table(["With the defaults", ""], facts(env_id)),
-        f"```python\n{example.format(id=env_id)}\n```",
-        "## Options",
-        table(["Option", "Default", "Meaning"], options(cls)),
+    start = 'pettingzoo.make("parallel", ' if is_game else "gym.make("
+    given = defaults(registry.env_class(env_id))
+    keywords = ", ".join(f"{name}={value!r}" for name, value in given.items()).replace("'", '"')
+    lines = [
+        f'env = {start}"{env_id}",',
+        *textwrap.wrap(f"{keywords})", 76, initial_indent="    ", subsequent_indent="    "),
+        *textwrap.wrap(f"# action: {setting.action_space}", 76, subsequent_indent="#   "),
+        *textwrap.wrap(f"# observation: {setting.observation_space}", 76, subsequent_indent="#   "),
     ]
+    return "\n".join(["```python", *lines, "```"])
 
 
-def index_page():
-    rows = [
-        (f"[{env_id}]({env_id}.md)", description(registry.env_class(env_id)).splitlines()[0])
-        for env_id in registry.IDS
-    ]
-    return ["# Environments", table(["Id", "Summary"], rows)]
+def environments_page():
+    families, described = {}, set()
+    for env_id in registry.IDS:
+        cls = registry.env_class(env_id)
+        families.setdefault(cls.__module__.rpartition(".")[2], {})[env_id] = cls
+    yield from ["# Environments", INTRODUCTION]
+    for family, classes in families.items():
+        yield f"## {FAMILIES.get(family, family.capitalize())}"
+        rows = []
+        for env_id, cls in classes.items():
+            yield from [f"### {env_id}", description(cls), call(env_id)]
+            for name, meaning in meanings(cls):
+                if (name, meaning) not in described:
+                    described.add((name, meaning))
+                    link = VALUES.get((family, name))
+                    rows.append((f"[`{name}`]({link})" if link else f"`{name}`", meaning))
+        if rows:
+            yield table(["Option", "Meaning"], rows)
 
 
 def limit_rows():
@@ -102,8 +114,10 @@ def limit_rows():
 
 
 def limits_page():
+    """The page as it is written, with its table of sizes brought up to date."""
+    written = (DOCS / "limits.md").read_text("utf-8").partition("\n\n## Sizes")[0]
     header = ["In `rankfb_envs.limits`", "Limit", "Of"]
-    return ["# Size limits", limits.__doc__, table(header, limit_rows())]
+    return [written, "## Sizes", limits.__doc__, table(header, limit_rows())]
 
 
 def student_notebooks():
@@ -115,8 +129,7 @@ def student_notebooks():
 
 def pages():
     """Each generated file's path and text."""
-    parts = {f"environments/{env_id}.md": environment_page(env_id) for env_id in registry.IDS}
-    parts |= {"environments/index.md": index_page(), "size-limits.md": limits_page()}
+    parts = {"environments/index.md": environments_page(), "limits.md": limits_page()}
     texts = {DOCS / name: "\n\n".join([*own, MARK]) + "\n" for name, own in parts.items()}
     return texts | dict(student_notebooks())
 

@@ -29,8 +29,8 @@ class Block(NamedTuple):
 
 def pages():
     """Every page: the README, then the menu's in order, then any others."""
-    menu = re.findall(r"[\w/-]+\.md", (ROOT / ".mkdocs.yml").read_text("utf-8"))
-    listed = [DOCS / name for name in menu]
+    menu = "".join(own.text for own in blocks(DOCS / "index.md") if own.language == "{toctree}")
+    listed = [DOCS / f"{name}.md" for name in ["index", *re.findall(r"^[\w/-]+$", menu, re.M)]]
     return [ROOT / "README.md", *dict.fromkeys([*listed, *sorted(DOCS.rglob("*.md"))])]
 
 

@@ -10,7 +10,7 @@ from manual import DOCS
 
 
 def public_names():
-    for name in re.findall(r"^::: (\S+)", (DOCS / "api.md").read_text("utf-8"), re.M):
+    for name in re.findall(r"^\.\. auto\w+:: (\S+)", (DOCS / "api.md").read_text("utf-8"), re.M):
         parent, _, last = name.rpartition(".")
         module = importlib.import_module(parent)
         own = getattr(module, last, None) or importlib.import_module(name)

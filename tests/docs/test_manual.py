@@ -1,5 +1,6 @@
 """The manual's examples run, and its generated pages and its map match the code."""
 
+import importlib.util
 import os
 import re
 import runpy
@@ -9,11 +10,10 @@ import sys
 import pytest
 
 import manual
-from manual import DOCS, ROOT, name_of
+from manual import ROOT, name_of
 
 PAGES = manual.pages()
-GENERATED = sorted(DOCS.glob("environments/RankFB-*.md"))
-FOLLOWED = [page for page in PAGES if page not in GENERATED and manual.script(page)]
+FOLLOWED = [page for page in PAGES if manual.script(page)]
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +39,9 @@ def test_there_are_examples_to_run():
 @pytest.mark.xdist_group("reader")
 @pytest.mark.parametrize("page", FOLLOWED, ids=name_of)
 def test_a_page_works_after_those_before_it(page, folder, tmp_path):
+    for extra in re.findall(r"^\w+ (stable_baselines3|supersuit)\b", manual.script(page), re.M):
+        if not importlib.util.find_spec(extra):
+            pytest.skip(f"{extra} is not installed")
     for earlier in PAGES[: PAGES.index(page) + 1]:  # so that a page can also be tested alone
         for block in manual.blocks(earlier):
             if block.file:
@@ -52,13 +55,6 @@ def test_following_a_page_twice_finds_its_folder_taken(tmp_path):
     command = "rankfb run RankFB-InstFull-v0 --agent uniform --set horizon=9 --seeds 2 --out taken"
     page.write_text(f"```sh\n{command} && {command}\n```\n")
     assert "already exists" in follow(page, tmp_path, tmp_path / "example.py").stderr
-
-
-@pytest.mark.parametrize("page", GENERATED, ids=name_of)
-def test_an_environments_example_takes_a_step(page):
-    exec(manual.script(page), names := {})
-    rewards = names["rewards"].values() if "rewards" in names else [names["reward"]]
-    assert set(rewards) == {0}
 
 
 def test_the_generated_pages_are_current():
