@@ -6,11 +6,9 @@ from collections.abc import Callable
 from importlib import metadata
 from typing import Any, Protocol
 
-import numpy as np
-
 from rankfb_envs.checks import InputError, brief, choice, known_options
-from rankfb_envs.compiled import Ints, kernel
-from rankfb_envs.envs.buffer import InputBuffer
+from rankfb_envs.compiled import kernel
+from rankfb_envs.envs.buffer import InputBuffer, put_context
 from rankfb_envs.model.learner import Learner
 from rankfb_envs.model.move import Move
 from rankfb_envs.model.stream import Purpose, Stream
@@ -22,7 +20,7 @@ class Agent(Protocol):
     """Any object with these two methods, built by a callable `(setting, seed)`."""
 
     def act(self) -> Any:
-        """This round's action."""
+        """This round's action. To be shown contexts, take `(context, available)`."""
 
     def observe(self, observation: Any) -> None:
         """Take in the feedback on that action."""
@@ -37,8 +35,7 @@ class CompiledAgent(Guarded, Learner):
     rng: Stream
     has_played: bool
     _move: Move
-    _seen: Move  # an observation is checked as a proposal of symbols is
-    _marks: Ints  # scratch for checking a permutation; empty if repeats are legal
+    _seen: Move
 
     def __init__(self, setting: Setting, seed: int | None) -> None:
         if not isinstance(setting, Setting):
@@ -49,18 +46,21 @@ class CompiledAgent(Guarded, Learner):
         self.setting = setting
         self.rng = Stream().seed(seed, Purpose.AGENT, setting.player)
         self._move = Move.blank(setting)
-        self._seen = Move(setting.n_symbols, setting.observation_length)
-        self._marks = np.zeros(setting.n_actions if setting.ranks_everything else 0, np.int64)
+        self._checker = setting.kind.checker(setting)
+        self._seen, shape = self._checker.seen, setting.kind.observation_space().shape
         name = "the ranking" if setting.ranked else "the observation"
-        self._buffer = InputBuffer(name, self._seen, setting.observation_space.shape, InputError)
+        self._buffer = InputBuffer(name, self._seen, shape, InputError)
         self._scalar = setting.action_space.shape == ()
+        self._contextual = setting.n_features > 0
 
-    def act(self) -> Any:
-        """This round's strategy or proposal, as a new array."""
+    def act(self, context: Any = None, available: Any = None) -> Any:
+        """This round's strategy or proposal, as a new array. Give it the context, if any."""
         with self.thread_guard:
             if self.waiting:
                 self.catch_up()
             move = self._move  # an AttributeError, not a crash, if `__init__` was skipped
+            if self._contextual or context is not None or available is not None:
+                put_context(move, context, available)
             self._choose()
             return move.ids[0] if self._scalar else move.values.copy()
 
@@ -69,27 +69,21 @@ class CompiledAgent(Guarded, Learner):
         with self.thread_guard:
             if self.waiting:
                 self.catch_up()
+            if self._contextual and isinstance(observation, dict):
+                observation = observation.get("ranking")
             self._buffer.put(observation)
-            if not self._learn_if_legal():
-                raise self._buffer.refusal(observation)
+            if not self._checker.is_well_formed():
+                raise self._buffer.refusal(observation, self._checker.fault())
+            self._learn()
 
     @kernel
     def _choose(self) -> None:
         self.choose(self._move)
 
     @kernel
-    def _learn_if_legal(self) -> bool:
-        if not self._seen.is_legal():
-            return False
-        seen, marks = self._seen.ids, self._marks
-        marks[:] = 0
-        for place in range(len(marks)):
-            if marks[seen[place]]:
-                return False
-            marks[seen[place]] = 1
+    def _learn(self) -> None:
         self.has_played = True
-        self.learn(seen)
-        return True
+        self.learn(self._seen.ids)
 
 
 @functools.cache

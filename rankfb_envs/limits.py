@@ -6,6 +6,12 @@ MAX_ACTIONS = 100_000
 MAX_K = 10_000
 """Proposals in one round."""
 
+MAX_FEATURES = 4_096
+"""Numbers in a round's context."""
+
+MAX_DELAYED_IDS = 50_000_000
+"""Integers that wait to be delivered: `delay` times the length of an observation."""
+
 MAX_PLAYERS = 16
 """Players in a game."""
 

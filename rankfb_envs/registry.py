@@ -14,6 +14,7 @@ SETTINGS = ("InstFull", "InstBandit", "AvgFull", "AvgBandit")
 GYMNASIUM_IDS = {
     **{f"RankFB-{name}-v0": f"rankfb_envs.envs.ranking:{name}" for name in SETTINGS},
     **{f"RankFB-Hard{name}-v0": f"rankfb_envs.envs.hard:Hard{name}" for name in SETTINGS},
+    "RankFB-Contextual-v0": "rankfb_envs.envs.ranking:Contextual",
     "RankFB-Dueling-v0": "rankfb_envs.envs.dueling:Dueling",
     "RankFB-PartialMonitoring-v0": "rankfb_envs.envs.monitoring:PartialMonitoring",
 }

@@ -5,6 +5,7 @@ import pkgutil
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from gymnasium import spaces
 
 from rankfb_envs import limits
@@ -32,6 +33,10 @@ class Setting:
         feedback: "instant" or "average" for rankings of those utilities; "duel" for a loss, tie
             or win; "signal" for partial monitoring; or your own subclass of `Feedback`.
         rank_all: True if a ranking covers every action, whatever was proposed.
+        top: The places that a ranking tells, or None for all. The rest share the place `top`.
+        ties: Neighbours whose noisy scores differ by less than this share a place.
+        delay: The rounds by which each ranking comes late.
+        n_features: The numbers in each round's context, or 0 if there is none.
         n_players: The number of learners, this one included.
         player: This learner's index among them. Players given one seed still draw independently.
         game: The known matrices of a partial monitoring game.
@@ -44,6 +49,10 @@ class Setting:
     bandit: bool = True
     feedback: Any = "instant"
     rank_all: bool = False
+    top: int | None = None
+    ties: float = 0.0
+    delay: int = 0
+    n_features: int = 0
     n_players: int = 1
     player: int = 0
     game: Any = None
@@ -59,6 +68,10 @@ class Setting:
             "horizon": whole("horizon", self.horizon, 1, limits.MAX_HORIZON),
             "bandit": bandit,
             "rank_all": flag("rank_all", self.rank_all),
+            "top": None if self.top is None else whole("top", self.top, 1, limits.MAX_ACTIONS),
+            "ties": real("ties", self.ties, 0.0, limits.MAX_UTILITY),
+            "delay": whole("delay", self.delay, 0),
+            "n_features": whole("n_features", self.n_features, 0, limits.MAX_FEATURES),
             "n_players": whole("n_players", self.n_players, 1, limits.MAX_PLAYERS),
         }
         vars(self).update(checked)
@@ -88,8 +101,18 @@ class Setting:
 
     @property
     def ranks_everything(self) -> bool:
-        """Whether each observation is a permutation of all the actions."""
+        """Whether each ranking lists all the actions."""
         return not self.bandit or self.rank_all
+
+    @property
+    def ranking_length(self) -> int:
+        """The ids in a ranking, n."""
+        return self.n_actions if self.ranks_everything else self.k
+
+    @property
+    def has_places(self) -> bool:
+        """Whether an observation gives n places after its n ids, as with `top` or `ties`."""
+        return self.top is not None or self.ties > 0
 
     @property
     def observation_length(self) -> int:
@@ -107,4 +130,9 @@ class Setting:
 
     @functools.cached_property
     def observation_space(self) -> spaces.Space[Any]:
-        return self.kind.observation_space()
+        feedback = self.kind.observation_space()
+        if not self.n_features:
+            return feedback
+        context = spaces.Box(-1.0, 1.0, (self.n_features,), np.float64)
+        available = spaces.MultiBinary(self.n_actions)
+        return spaces.Dict(ranking=feedback, context=context, available=available)

@@ -17,6 +17,7 @@ PINNED = {
     "RankFB-HardInstBandit-v0": ("7f14a2f3cf15", 0.575),
     "RankFB-HardAvgFull-v0": ("161d9a7e1d43", 0.9),
     "RankFB-HardAvgBandit-v0": ("a179639bc86d", 10.5),
+    "RankFB-Contextual-v0": ("5289ae699000", 1.8164258),
     "RankFB-Dueling-v0": ("0bc8380cf2eb", 39.03957561),
     "RankFB-PartialMonitoring-v0": ("baa1cf4f7112", 0.0),
     "RankFB-GameInstFull-v0": ("3d40778ab5c9", 8.43967404),

@@ -14,8 +14,8 @@ from rankfb_envs import games
 from rankfb_envs.checks import InputError, brief, known_options, whole
 from rankfb_envs.envs import rendering
 from rankfb_envs.envs.buffer import InputBuffer
-from rankfb_envs.feedback.rankings import RankingSeat
 from rankfb_envs.model.game_episode import GameEpisode
+from rankfb_envs.model.seat import Seat
 from rankfb_envs.model.stream import Purpose, bit_generator
 from rankfb_envs.setting import Setting
 from rankfb_envs.threads import Guarded
@@ -33,6 +33,11 @@ class GameEnv(Guarded, ParallelEnv):
         max_cycles: The number of rounds, T: 10,000 by default.
         horizon: Another name for `max_cycles`.
         rank_all: Rank every action, not just the proposal. For `GameAvgBandit` only.
+        top: Tell only the best `top` places. The rest share the last.
+        ties: Neighbours whose noisy scores differ by less than this share a place.
+        delay: Deliver each ranking this many rounds late.
+        noise: "gumbel" for Plackett-Luce rankings, or "normal" for Thurstone's.
+        position_bias: Added to the first proposal's score, and falling evenly to 0 at the last.
         reveal: Pay each round's gain, and put `utility` and `regret` in every step's `info`.
         instance_seed: Replay this seed's random game at every reset.
         render_mode: "ansi", "rgb_array" or "human".
@@ -61,6 +66,11 @@ class GameEnv(Guarded, ParallelEnv):
         max_cycles: int | None = None,
         horizon: int | None = None,
         rank_all: bool = False,
+        top: int | None = None,
+        ties: float = 0.0,
+        delay: int = 0,
+        noise: str = "gumbel",
+        position_bias: float = 0.0,
         reveal: bool = False,
         instance_seed: int | None = None,
         render_mode: str | None = None,
@@ -80,6 +90,9 @@ class GameEnv(Guarded, ParallelEnv):
             "bandit": self.bandit,
             "feedback": self.feedback,
             "rank_all": rank_all,
+            "top": top,
+            "ties": ties,
+            "delay": delay,
             "n_players": len(self.game.shape),
         }
         settings = [Setting(n_actions=n, player=i, **shared) for i, n in enumerate(self.game.shape)]
@@ -89,9 +102,12 @@ class GameEnv(Guarded, ParallelEnv):
         self._instance_seed = instance_seed
         if instance_seed is not None:
             self._instance_seed = whole("instance_seed", instance_seed, 0)
-        seats = [RankingSeat(*own, reveal) for own in zip(settings, self.game.units, strict=True)]
+        seats = [
+            own.kind.seat(units, reveal, noise=noise, position_bias=position_bias)
+            for own, units in zip(settings, self.game.units, strict=True)
+        ]
         self.episode = GameEpisode(seats)
-        self._seats: dict[str, RankingSeat] = self._by_player(seats)
+        self._seats: dict[str, Seat] = self._by_player(seats)
         self.buffers = {
             player: InputBuffer(f"{player}'s action", seat.move, self.action_spaces[player].shape)
             for player, seat in self._seats.items()
@@ -144,6 +160,11 @@ class GameEnv(Guarded, ParallelEnv):
     def regret(self) -> dict[str, float]:
         """Each player's regret so far, in its own units. It is for instructors, not learners."""
         return {player: seat.ledger.regret() for player, seat in self._seats.items()}
+
+    @property
+    def dynamic_regret(self) -> dict[str, float]:
+        """Each player's regret against the best action of each round."""
+        return {player: seat.ledger.dynamic_regret() for player, seat in self._seats.items()}
 
     @property
     def joint_strategy(self) -> Any:

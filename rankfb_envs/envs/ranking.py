@@ -1,4 +1,4 @@
-"""The paper's four single-learner environments."""
+"""The paper's four single-learner environments, and one with contexts."""
 
 from typing import Any, ClassVar
 
@@ -16,15 +16,22 @@ class RankingEnv(SingleEnv):
         k: The ids in a proposal, K. Full information ranks all A, whatever this is.
         tau: The temperature. At 0, rankings are exact and ties are broken uniformly.
         horizon: The number of rounds, T: 10,000, unless a table sets it.
-        schedule: The utilities: a name, a `Schedule`, an array, a path or a function.
+        schedule: The utilities: a name, a `Schedule`, an array, a path or a function. The
+            default is "walk", or "linear" with contexts.
         rank_all: Rank every action, not just the proposal. For `AvgBandit` only.
+        top: Tell only the best `top` places. The rest share the last.
+        ties: Neighbours whose noisy scores differ by less than this share a place.
+        delay: Deliver each ranking this many rounds late.
+        noise: "gumbel" for Plackett-Luce rankings, or "normal" for Thurstone's.
+        position_bias: Added to the first proposal's score, and falling evenly to 0 at the last.
         reveal: Pay each round's gain, and put `utility` and `regret` in every step's `info`.
         instance_seed: Replay this seed's instance at every reset.
         render_mode: "ansi", "rgb_array" or "human".
     """
 
-    feedback: ClassVar[str]
+    feedback: ClassVar[Any]
     bandit: ClassVar[bool]
+    contextual: ClassVar[bool] = False
 
     def __init__(
         self,
@@ -34,15 +41,21 @@ class RankingEnv(SingleEnv):
         k: int = 5,
         tau: float = 1.0,
         horizon: int | None = None,
-        schedule: Any = "walk",
+        schedule: Any = None,
         rank_all: bool = False,
+        top: int | None = None,
+        ties: float = 0.0,
+        delay: int = 0,
+        noise: str = "gumbel",
+        position_bias: float = 0.0,
         reveal: bool = False,
         instance_seed: int | None = None,
         render_mode: str | None = None,
         **unknown: Any,
     ) -> None:
         known_options("option", unknown, RankingEnv)
-        schedule = schedules.resolve(schedule)
+        default = "linear" if self.contextual else "walk"
+        schedule = schedules.resolve(default if schedule is None else schedule)
         setting = Setting(
             **sizes(schedule, n_actions, horizon),
             k=k,
@@ -50,10 +63,14 @@ class RankingEnv(SingleEnv):
             bandit=self.bandit,
             feedback=self.feedback,
             rank_all=rank_all,
+            top=top,
+            ties=ties,
+            delay=delay,
+            n_features=max(schedule.n_features, 1) if self.contextual else 0,
         )
         super().__init__(
             setting,
-            setting.kind.seat(schedule.units, reveal),
+            setting.kind.seat(schedule.units, reveal, noise=noise, position_bias=position_bias),
             schedule.process(setting.n_actions, setting.horizon),
             names=schedule.names,
             instance_seed=instance_seed,
@@ -99,3 +116,15 @@ class AvgBandit(RankingEnv):
     """
 
     feedback, bandit = "average", True
+
+
+class Contextual(RankingEnv):
+    """See a context and the available actions; propose K; see those ranked.
+
+    The round is that of `RankFB-InstBandit-v0`. The observation is a dict: `ranking` is that of the
+    round before, and `context` and `available` are those of the round to play. An id that is not
+    available is legal, gains -1 and ranks last. A schedule with no context
+    shows the constant 1. Judge a learner here by `dynamic_regret`.
+    """
+
+    feedback, bandit, contextual = "instant", True, True

@@ -47,7 +47,8 @@ class SingleEnv(Guarded, FixedOptions, gym.Env[Any, Any]):
         self.episode = Episode(seat, process, instance_seed)
         self.runs_python = type(process).prepare is not Process.prepare
         self._buffer = InputBuffer("the action", seat.move, self.action_space.shape)
-        self._ledger, self._ranked = seat.ledger, setting.ranked
+        self._ledger, self._contextual = seat.ledger, setting.n_features > 0
+        self._scalar = self.observation_space.shape == ()
         self.render_mode = render_mode
         self._screen = rendering.Screen()
         self._started = self._seeded = False
@@ -83,7 +84,7 @@ class SingleEnv(Guarded, FixedOptions, gym.Env[Any, Any]):
         names, tau, scale = self._names or (), self.setting.tau, self._ledger.scale
         listed = ", ".join(names[:30]) + ", ..." * (len(names) > 30)
         notes = [f"{len(names):,} actions: {listed}"] if names else []
-        if self._ranked and (names or scale != 1):
+        if self.setting.ranked and (names or scale != 1):
             notes.append(f"The noise, tau = {tau:g}, is {tau * scale:g} in the data's units.")
         return notes
 
@@ -91,6 +92,11 @@ class SingleEnv(Guarded, FixedOptions, gym.Env[Any, Any]):
     def regret(self) -> float:
         """The regret so far, in the user's units. It is for instructors, not learners."""
         return self._ledger.regret()
+
+    @property
+    def dynamic_regret(self) -> float:
+        """The regret so far against the best action of each round."""
+        return self._ledger.dynamic_regret()
 
     @property
     def variation(self) -> float:
@@ -111,7 +117,7 @@ class SingleEnv(Guarded, FixedOptions, gym.Env[Any, Any]):
             self._started = self._seeded = True
             if self.render_mode == "human":
                 self.render()
-            return self._observation(), {}
+            return self.observation(), {}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Play one round. A bad action raises `InputError` and changes nothing."""
@@ -127,29 +133,41 @@ class SingleEnv(Guarded, FixedOptions, gym.Env[Any, Any]):
             if reward != reward:
                 raise self._buffer.refusal(action)
             if left > 1 and not self._informs:
-                return self._observation(), reward, False, False, {}
+                return self.observation(), reward, False, False, {}
             if self.render_mode == "human":
                 self.render()
-            return self._observation(), reward, left == 1, False, self.info()
+            return self.observation(), reward, left == 1, False, self.info()
 
     def info(self) -> dict[str, Any]:
         """The `info` of the last round played."""
         seat, process = self.episode.seat, self.episode.process
-        info = seat.info(process.utility)
+        info = seat.info(self.episode.utility)
         return info | process.summary(seat.ledger) if seat.ledger.t == seat.horizon else info
 
     def render(self) -> Any:
         """Show the last round. Utilities and regret appear only with `reveal=True`."""
-        seat, utility = self.episode.seat, self.episode.process.utility
+        seat, utility = self.episode.seat, self.episode.utility
         panel = rendering.Panel.of("", self.setting, self.action_names, seat, utility)
         return self._screen.show(self.render_mode, [panel])
 
     def close(self) -> None:
         self._screen.close()
 
-    def _observation(self) -> Any:
-        observation = self.episode.seat.observation
-        return observation.copy() if self._ranked else observation[0]
+    def observation(self) -> Any:
+        """What the learner sees now."""
+        seat = self.episode.seat
+        if self._contextual:
+            return with_context(seat.observation, seat.move.context, seat.move.available)
+        return seat.observation[0] if self._scalar else seat.observation.copy()
+
+
+def with_context(ranking: np.ndarray, context: np.ndarray, available: np.ndarray) -> dict[str, Any]:
+    """A contextual observation, of new arrays."""
+    return {
+        "ranking": ranking.copy(),
+        "context": context.copy(),
+        "available": available.astype(np.int8),
+    }
 
 
 def sizes(schedule: Schedule, n_actions: int | None, horizon: int | None) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from rankfb_envs.checks import InputError, brief, choice, whole
 from rankfb_envs.envs.buffer import InputBuffer
 from rankfb_envs.envs.copies import make_copies
 from rankfb_envs.envs.options import check_time_limit
-from rankfb_envs.envs.single import SingleEnv
+from rankfb_envs.envs.single import SingleEnv, with_context
 from rankfb_envs.model.batch import Batch
 from rankfb_envs.threads import Guarded
 
@@ -61,7 +61,7 @@ class NativeVectorEnv(Guarded, VectorEnv[Any, Any, Any]):
         self._batch = Batch([env.episode for env in self.envs], first.action_space.shape or ())
         self._buffer = InputBuffer("the actions", self._batch.moves, self.action_space.shape)
         self._runs_python, self._reveal = first.runs_python, first.episode.seat.reveal
-        self._ranked, self._started = first.setting.ranked, False
+        self._scalar, self._started = first.observation_space.shape == (), False
 
     @property
     def regret(self) -> np.ndarray:
@@ -85,7 +85,7 @@ class NativeVectorEnv(Guarded, VectorEnv[Any, Any, Any]):
         *,
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
-    ) -> tuple[np.ndarray, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         """Reset every copy, or those of `options["reset_mask"]`. One seed gives copy i seed + i."""
         with self.thread_guard:
             seeds, chosen = self._seeds(seed), self._chosen(options or {})
@@ -186,9 +186,9 @@ class NativeVectorEnv(Guarded, VectorEnv[Any, Any, Any]):
 
     def _restart(self, ended: np.ndarray) -> dict[str, Any]:
         """Restart the copies that have ended, and return what `info` keeps of their last round."""
-        last, final = self._observations(), np.full(self.num_envs, None)
+        final = np.full(self.num_envs, None)
         for copy in np.flatnonzero(ended).tolist():
-            final[copy] = last[copy]
+            final[copy] = self.envs[copy].observation()
         infos = {"final_obs": final, "final_info": self._infos(ended)}
         self._batch.restart_ended()
         if self.render_mode == "human":
@@ -215,9 +215,11 @@ class NativeVectorEnv(Guarded, VectorEnv[Any, Any, Any]):
         infos = {"utility": self.envs[0].episode.seat.ledger.in_units(utilities), "regret": regrets}
         return infos | {f"_{key}": np.ones(self.num_envs, bool) for key in infos}
 
-    def _observations(self) -> np.ndarray:
-        observations = self._batch.observations
-        return observations.copy() if self._ranked else observations.flatten()
+    def _observations(self) -> Any:
+        batch = self._batch
+        if self.setting.n_features:
+            return with_context(batch.observations, batch.contexts, batch.available)
+        return batch.observations.flatten() if self._scalar else batch.observations.copy()
 
 
 def __getattr__(env_id: str) -> Any:

@@ -8,9 +8,29 @@ import numpy as np
 from gymnasium import spaces
 
 from rankfb_envs.checks import InputError
+from rankfb_envs.compiled import State, virtual
 from rankfb_envs.model.ledger import Units
+from rankfb_envs.model.move import Move
 from rankfb_envs.model.seat import Seat
 from rankfb_envs.setting import Setting
+
+
+class Checker(State):
+    """Judges the observations that an agent is handed, which are put in `seen.ids`."""
+
+    seen: Move
+
+    def __init__(self, setting: Setting) -> None:
+        self.seen = Move(setting.n_symbols, setting.observation_length)
+
+    @virtual
+    def is_well_formed(self) -> bool:
+        """Whether the sampler could have given it, so that kernels may index by it."""
+        return self.seen.is_legal()
+
+    def fault(self) -> str | None:
+        """What a malformed observation should have been, unless a symbol is out of range."""
+        return None
 
 
 class Feedback(abc.ABC):
@@ -24,6 +44,8 @@ class Feedback(abc.ABC):
 
     sampler: ClassVar[Callable[..., Seat]]
     """The `Seat` whose `respond` draws them."""
+
+    checker: ClassVar[type[Checker]] = Checker
 
     proposals: ClassVar[int | None] = None
     """The ids in a proposal, if the kind fixes their number."""
@@ -40,6 +62,10 @@ class Feedback(abc.ABC):
             raise InputError("rank_all applies only to average utilities with bandit feedback")
         if not (setting.bandit or self.ranked):
             raise InputError(f"{self.plural} need bandit=True")
+        if not self.ranked and (setting.has_places or setting.delay or setting.n_features):
+            raise InputError(f"top, ties, delay and contexts apply to rankings, not {self.plural}")
+        if setting.n_features and setting.ranks_everything:
+            raise InputError("contexts need bandit feedback, without rank_all")
         self.check_game()
 
     def check_game(self) -> None:

@@ -13,7 +13,8 @@ class Moves(Move):
     """A move like `like` for each copy, end to end. `values` shows them in `shape`."""
 
     def __init__(self, like: Move, shape: tuple[int, ...]) -> None:
-        self.n_actions, self.shape = like.n_actions, shape
+        super().__init__(like.n_actions, 1)
+        self.shape = shape
         self.weights, self.ids = np.tile(like.weights, shape[0]), np.tile(like.ids, shape[0])
 
     @property
@@ -35,6 +36,8 @@ class Batch(State):
     episodes: tuple[Episode, ...]
     moves: Moves
     observations: IntTable
+    contexts: FloatTable
+    available: IntTable
     rewards: Floats
     ended: Ints  # 1 for an episode that has played its last round
 
@@ -43,6 +46,8 @@ class Batch(State):
         self.episodes = tuple(episodes)
         self.moves = Moves(seat.move, (copies, *action_shape))
         self.observations = np.zeros((copies, len(seat.observation)), np.int64)
+        self.contexts = np.zeros((copies, len(seat.move.context)))
+        self.available = np.zeros((copies, len(seat.move.available)), np.int64)
         self.rewards, self.ended = np.zeros(copies), np.zeros(copies, np.int64)
 
     @kernel
@@ -91,12 +96,17 @@ class Batch(State):
         for copy in range(len(self.episodes)):
             episode = self.episodes[copy]
             regrets[copy] = episode.seat.ledger.regret()
+            utility = episode.paid if len(episode.paid) else episode.process.utility
             for action in range(utilities.shape[1]):
-                utilities[copy, action] = episode.process.utility[action]
+                utilities[copy, action] = utility[action]
 
     @inline
     def _read(self, copy: int) -> None:
         seat = self.episodes[copy].seat
         for place in range(len(seat.observation)):
             self.observations[copy, place] = seat.observation[place]
+        for feature in range(self.contexts.shape[1]):
+            self.contexts[copy, feature] = seat.move.context[feature]
+        for action in range(self.available.shape[1]):
+            self.available[copy, action] = seat.move.available[action]
         self.ended[copy] = seat.ledger.t >= seat.horizon

@@ -48,19 +48,23 @@ class Ledger(State):
     n_support: int
     plays: Floats  # the sum of those distributions
     gain: float  # the last round's
-    totals: Floats  # each action's utility, then the learner's gain
+    totals: Floats  # each action's utility, each round's best, and the learner's gain
     errors: Floats
+    unchanged: bool  # set before `record`, if the round's utilities are those of the last
+    held: Floats  # the utilities, and their best, of the `n_held` rounds that `totals` lacks
+    n_held: int
 
     def __init__(self, move: Move, units: Units) -> None:
         n_actions = move.n_actions
         self.support = np.zeros(len(move.values), np.int64)
         self.offset, self.scale = units
         self.played, self.plays = np.zeros(n_actions), np.zeros(n_actions)
-        self.totals, self.errors = np.zeros(n_actions + 1), np.zeros(n_actions + 1)
+        self.totals, self.errors = np.zeros(n_actions + 2), np.zeros(n_actions + 2)
+        self.held = np.zeros(n_actions + 1)
 
     @kernel
     def clear(self) -> None:
-        self.t, self.gain = 0, 0.0
+        self.t, self.gain, self.n_held = 0, 0.0, 0
         for action in range(len(self.played)):
             self.played[action] = self.plays[action] = 0.0
         for index in range(len(self.totals)):
@@ -95,16 +99,53 @@ class Ledger(State):
         for action in range(len(move.weights)):
             gain += self.played[action] * utility[action]
             self.plays[action] += self.played[action]
-        for action in range(len(utility)):
-            accumulate(self.totals, self.errors, action, utility[action])
-        accumulate(self.totals, self.errors, len(utility), gain)
+        if not self.unchanged:
+            if self.n_held:
+                self._release()
+            best = utility[0]
+            for action in range(len(utility)):
+                accumulate(self.totals, self.errors, action, utility[action])
+            for action in range(1, len(utility)):
+                best = max(best, utility[action])
+            accumulate(self.totals, self.errors, len(utility), best)
+        else:
+            if not self.n_held:
+                self._hold(utility)
+            self.n_held += 1
+        accumulate(self.totals, self.errors, len(utility) + 1, gain)
         self.gain = gain
         self.t += 1
 
     @kernel
+    def _hold(self, utility: Floats) -> None:
+        """Start to count rounds in place of summing them, so that each costs only its proposal."""
+        for action in range(len(utility)):
+            self.held[action] = utility[action]
+        self.held[len(utility)] = utility[leader(utility)]
+
+    @kernel
+    def _release(self) -> None:
+        for index in range(len(self.held)):
+            accumulate(self.totals, self.errors, index, self.n_held * self.held[index])
+        self.n_held = 0
+
+    @inline
+    def total(self, action: int) -> float:
+        """An action's utility, summed over the rounds so far."""
+        return self.totals[action] + self.n_held * self.held[action]
+
+    @kernel
     def regret(self) -> float:
         """Eq. (2.1) or (3.1): the best fixed action's total less the learner's. It is signed."""
-        return self.scale * (self.totals[leader(self.totals[:-1])] - self.totals[-1])
+        best = self.total(0)
+        for action in range(1, len(self.played)):
+            best = max(best, self.total(action))
+        return self.scale * (best - self.totals[-1])
+
+    def dynamic_regret(self) -> float:
+        """The sum of each round's best utility, less the learner's total."""
+        best = self.totals.item(-2) + self.n_held * self.held.item(-1)
+        return self.scale * (best - self.totals.item(-1))
 
     def in_units(self, utility: np.ndarray) -> np.ndarray:
         """A new array of utilities in the user's units."""

@@ -9,22 +9,29 @@ from rankfb_envs.setting import Setting
 
 
 class Move(State):
-    """A strategy (`weights`) or a proposal (`ids`). The one that is not in use is empty."""
+    """A strategy (`weights`) or a proposal (`ids`). The one that is not in use is empty.
+
+    In a contextual setting it also holds what the learner is shown before it chooses.
+    """
 
     n_actions: int
     weights: Floats
     ids: Ints
+    context: Floats
+    available: Ints  # 1 or 0 for each action; empty, as `context` is, unless contextual
 
-    def __init__(self, n_actions: int, proposals: int) -> None:
+    def __init__(self, n_actions: int, proposals: int, n_features: int = 0) -> None:
         """`proposals` is the number of ids, or 0 for a strategy."""
         self.n_actions = n_actions
         self.weights = np.zeros(0 if proposals else n_actions)
         self.ids = np.zeros(proposals, np.int64)
+        self.context = np.zeros(n_features)
+        self.available = np.ones(n_actions if n_features else 0, np.int64)
 
     @staticmethod
     def blank(setting: Setting) -> "Move":
         """A move of the kind that a learner makes in `setting`."""
-        return Move(setting.n_actions, setting.k if setting.bandit else 0)
+        return Move(setting.n_actions, setting.k if setting.bandit else 0, setting.n_features)
 
     @property
     def values(self) -> np.ndarray:

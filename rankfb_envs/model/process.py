@@ -6,23 +6,34 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rankfb_envs.checks import InputError
-from rankfb_envs.compiled import Floats, State, inline, virtual
+from rankfb_envs.compiled import Floats, Ints, State, inline, virtual
 from rankfb_envs.model.ledger import Ledger
 from rankfb_envs.model.stream import Stream
 
+UNAVAILABLE = -1.0
+"""The utility of an action that is not available."""
+
 
 class Process(State):
-    """Yields u_1, u_2, ... in `utility`, and measures their variation P by eq. (4.1)."""
+    """Yields u_1, u_2, ... in `utility`, and measures their variation P by eq. (4.1).
+
+    With `n_features`, it also writes each round's `context`, on [-1, 1]. With `varies_actions`,
+    it writes a 1 or a 0 for each action to `available`.
+    """
 
     utility: Floats
+    context: Floats
+    available: Ints
     previous: Floats
     variation: float
     rng: Stream  # the instance's stream
     advances_first: bool
     constants: ClassVar[tuple[str, ...]] = ()  # fields that no kernel writes, which copies share
 
-    def __init__(self, n_actions: int) -> None:
+    def __init__(self, n_actions: int, n_features: int = 0, varies_actions: bool = False) -> None:
         self.utility, self.previous = np.zeros(n_actions), np.zeros(n_actions)
+        self.context = np.zeros(n_features)
+        self.available = np.ones(n_actions if varies_actions else 0, np.int64)
         self.rng = Stream()
 
     @virtual
@@ -68,6 +79,6 @@ class Process(State):
 class Draws(Process):
     """A process whose `start` draws the instance alone. `advance` gives u_1 as it does the rest."""
 
-    def __init__(self, n_actions: int) -> None:
-        super().__init__(n_actions)
+    def __init__(self, n_actions: int, n_features: int = 0, varies_actions: bool = False) -> None:
+        super().__init__(n_actions, n_features, varies_actions)
         self.advances_first = True

@@ -4,25 +4,37 @@ import numpy as np
 
 from rankfb_envs.compiled import Floats, FloatTable, Ints, inline, kernel
 from rankfb_envs.model.ledger import Ledger
-from rankfb_envs.model.process import Draws
+from rankfb_envs.model.process import UNAVAILABLE, Draws
 
 
 class Rows(Draws):
-    """Plays one `row` of `table` in each round. A subclass says which."""
+    """Plays one `row` of `table` in each round, with that row of `contexts`. A subclass says which.
 
-    table: FloatTable  # on [-1, 1]
+    NaN in the table marks an action that is unavailable.
+    """
+
+    table: FloatTable  # on [-1, 1], as `contexts` is
+    contexts: FloatTable
     row: int
-    constants = ("table", "order")
+    constants = ("table", "contexts", "order")
 
-    def __init__(self, table: np.ndarray) -> None:
-        super().__init__(table.shape[1])
-        self.table = np.require(table, requirements="W")
+    def __init__(self, table: np.ndarray, contexts: np.ndarray | None = None) -> None:
+        contexts = np.zeros((len(table), 0)) if contexts is None else contexts
+        super().__init__(table.shape[1], contexts.shape[1], bool(np.isnan(table.sum())))
+        self.table = np.require(table, requirements="CW")
+        self.contexts = np.require(contexts, requirements="CW")
 
     @inline
     def load(self, row: int) -> None:
         self.row = row
         for action in range(len(self.utility)):
             self.utility[action] = self.table[row, action]
+        for feature in range(len(self.context)):
+            self.context[feature] = self.contexts[row, feature]
+        for action in range(len(self.available)):
+            self.available[action] = not np.isnan(self.utility[action])
+            if not self.available[action]:
+                self.utility[action] = UNAVAILABLE
 
 
 class Cycle(Rows):
@@ -30,8 +42,10 @@ class Cycle(Rows):
 
     order: Ints
 
-    def __init__(self, table: np.ndarray, order: np.ndarray | None = None) -> None:
-        super().__init__(table)
+    def __init__(
+        self, table: np.ndarray, order: np.ndarray | None = None, contexts: np.ndarray | None = None
+    ) -> None:
+        super().__init__(table, contexts)
         self.order = np.arange(len(table)) if order is None else order
 
     @kernel
@@ -47,8 +61,10 @@ class Lottery(Rows):
 
     cumulative: Floats
 
-    def __init__(self, table: np.ndarray, cumulative: np.ndarray) -> None:
-        super().__init__(table)
+    def __init__(
+        self, table: np.ndarray, cumulative: np.ndarray, contexts: np.ndarray | None = None
+    ) -> None:
+        super().__init__(table, contexts)
         self.cumulative = np.require(cumulative, requirements="W")
 
     @kernel

@@ -72,6 +72,9 @@ class Seat(State):
 
     def info(self, utility: np.ndarray) -> dict[str, Any]:
         """What the learner is told of the last round: nothing, until the end or a reveal."""
+        ledger, info = self.ledger, {}
         if self.reveal:
-            return {"utility": self.ledger.in_units(utility), "regret": self.ledger.regret()}
-        return {"regret": self.ledger.regret()} if self.ledger.t == self.horizon else {}
+            info = {"utility": ledger.in_units(utility), "regret": ledger.regret()}
+        if ledger.t == self.horizon:
+            info |= {"regret": ledger.regret(), "dynamic_regret": ledger.dynamic_regret()}
+        return info

@@ -10,7 +10,7 @@ from rankfb_envs.envs.parallel import GameEnv
 from rankfb_envs.envs.single import SingleEnv
 from rankfb_envs.playing.admission import admit
 from rankfb_envs.playing.game import play_game
-from rankfb_envs.playing.recording import Progress
+from rankfb_envs.playing.recording import OnRound, Progress, Watch
 from rankfb_envs.playing.results import GameResult, Result
 from rankfb_envs.playing.single import is_plain, play_single
 from rankfb_envs.setting import Setting
@@ -26,6 +26,7 @@ def play(
     seed: int | None = 0,
     *,
     progress: Progress | None = None,
+    on_round: OnRound | None = None,
     reuse: bool = False,
 ) -> Result: ...
 
@@ -37,6 +38,7 @@ def play(
     seed: int | None = 0,
     *,
     progress: Progress | None = None,
+    on_round: OnRound | None = None,
     reuse: bool = False,
 ) -> GameResult: ...
 
@@ -47,6 +49,7 @@ def play(
     seed: int | None = 0,
     *,
     progress: Progress | None = None,
+    on_round: OnRound | None = None,
     reuse: bool = False,
 ) -> Result | GameResult:
     """Reset `env` with `seed`, then let `agent` act and observe until the episode ends.
@@ -59,6 +62,8 @@ def play(
         agent: An agent or, for a game, a dict with one for each player.
         seed: The environment's seed.
         progress: Called with the rounds played so far, about 20 times a second.
+        on_round: Called after every round with the rounds played and that round's `info`, which
+            in a game is by player. If it returns False, the episode ends there.
         reuse: Accept an agent that has already played, or was built for another horizon or tau.
             It is not reset.
     """
@@ -67,11 +72,14 @@ def play(
         raise InputError(f"play needs one RankFB environment, not {brief(env)}")
     seed = None if seed is None else whole("seed", seed, 0)
     seats = _single_seat(env, agent) if isinstance(core, SingleEnv) else _game_seats(env, agent)
-    with in_play(core, getattr(core, "parallel", core), *(own for own, _ in seats)):
+    inner = getattr(core, "parallel", core)
+    info = inner.info if isinstance(inner, SingleEnv) else inner.infos
+    watch = Watch(progress, on_round and (lambda rounds: on_round(rounds, info())))
+    with in_play(core, inner, *(own for own, _ in seats)):
         admit(seats, flag("reuse", reuse))
         if isinstance(core, SingleEnv):
-            return play_single(env, agent, seed, progress)
-        return play_game(env, agent, seed, progress)
+            return play_single(env, agent, seed, watch)
+        return play_game(env, agent, seed, watch)
 
 
 def _single_seat(env: Any, agent: Any) -> list[tuple[Any, Setting | None]]:

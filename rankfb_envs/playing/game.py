@@ -8,15 +8,15 @@ from pettingzoo import AECEnv
 
 from rankfb_envs.envs.aec import TurnByTurn
 from rankfb_envs.envs.parallel import GameEnv
-from rankfb_envs.playing.recording import Advance, Progress, record
+from rankfb_envs.playing.recording import Advance, Watch, record
 from rankfb_envs.playing.results import GameResult
 from rankfb_envs.playing.shortcut import is_compiled, keeps_methods
 
 
-def play_game(env: Any, agents: Any, seed: int | None, progress: Progress | None) -> GameResult:
+def play_game(env: Any, agents: Any, seed: int | None, watch: Watch) -> GameResult:
     if keeps_methods(env, TurnByTurn, "reset", "step", "observe", "last"):
         try:
-            return play_game(env.parallel, agents, seed, progress)
+            return play_game(env.parallel, agents, seed, watch)
         finally:
             env.catch_up()
     core: GameEnv = getattr(env.unwrapped, "parallel", env.unwrapped)
@@ -31,7 +31,9 @@ def play_game(env: Any, agents: Any, seed: int | None, progress: Progress | None
     advance = _in_kernels(core, agents) if compiled else stepper(env, agents)
     ledgers = [player.ledger for player in core.episode.players]
     try:
-        rounds, curves, late_plays = record(advance, ledgers, core.max_cycles, progress)
+        rounds, curves, dynamic_curves, late_plays = record(
+            advance, ledgers, core.max_cycles, watch
+        )
     finally:
         core.episode.learners = ()
         core.retire()
@@ -40,6 +42,8 @@ def play_game(env: Any, agents: Any, seed: int | None, progress: Progress | None
         regret=core.regret,
         rounds=rounds,
         regret_curve=dict(zip(players, curves, strict=True)),
+        dynamic_regret=core.dynamic_regret,
+        dynamic_regret_curve=dict(zip(players, dynamic_curves, strict=True)),
         late_play=dict(zip(players, late_plays, strict=True)),
         info=core.infos(),
         compiled=compiled,

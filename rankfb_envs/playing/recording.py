@@ -3,7 +3,7 @@
 import functools
 import time
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,9 +18,21 @@ Progress = Callable[[int], object]
 _STRETCH_SECONDS = 0.05  # Python, and so Ctrl-C, gets a turn about this often
 
 
+OnRound = Callable[[int, Any], object]
+"""Takes the rounds played and that round's `info`. It returns False to end the episode."""
+
+
+class Watch(NamedTuple):
+    """The callbacks of one `play`."""
+
+    progress: Progress | None
+    on_round: Callable[[int], object] | None
+
+
 class Recording(NamedTuple):
     rounds: np.ndarray
     curves: np.ndarray  # [ledger, checkpoint]
+    dynamic_curves: np.ndarray
     late_plays: list[np.ndarray]
 
 
@@ -32,25 +44,27 @@ def checkpoints(horizon: int) -> tuple[int, ...]:
     return tuple(sorted({*even, *logarithmic} - {0}))
 
 
-def record(
-    advance: Advance, ledgers: Sequence[Ledger], horizon: int, progress: Progress | None
-) -> Recording:
-    clock, stretch, going = ledgers[0], 16, True
-    regrets: dict[int, list[float]] = {}  # by round; a wrapper may step past several checkpoints
+def record(advance: Advance, ledgers: Sequence[Ledger], horizon: int, watch: Watch) -> Recording:
+    clock, going = ledgers[0], True
+    stretch = 1 if watch.on_round else 16
+    regrets: dict[int, list[Any]] = {}  # by round; a wrapper may step past several checkpoints
     early_plays = [ledger.plays.copy() for ledger in ledgers]
     for checkpoint in checkpoints(horizon):
         while going and clock.t < checkpoint:
             started, before = time.perf_counter(), clock.t
             going = advance(min(stretch, checkpoint - before))
-            pace = (clock.t - before) / max(time.perf_counter() - started, 1e-7)
-            stretch = max(1, min(4 * stretch, int(pace * _STRETCH_SECONDS)))
-            if progress is not None:
-                progress(clock.t)
-        regrets[clock.t] = [ledger.regret() for ledger in ledgers]
+            if watch.on_round is None:
+                pace = (clock.t - before) / max(time.perf_counter() - started, 1e-7)
+                stretch = max(1, min(4 * stretch, int(pace * _STRETCH_SECONDS)))
+            elif watch.on_round(clock.t) is False:
+                going = False
+            if watch.progress is not None:
+                watch.progress(clock.t)
+        regrets[clock.t] = [(ledger.regret(), ledger.dynamic_regret()) for ledger in ledgers]
         if not going:
             break
         if checkpoint == horizon * 9 // 10 and clock.t < horizon:
             early_plays = [ledger.plays.copy() for ledger in ledgers]
     late = [ledger.plays - early for ledger, early in zip(ledgers, early_plays, strict=True)]
-    rounds, curves = np.array(list(regrets)), np.array(list(regrets.values())).T
-    return Recording(rounds, curves, [own / own.sum() for own in late])
+    curves, dynamic = np.array(list(regrets.values())).T
+    return Recording(np.array(list(regrets)), curves, dynamic, [own / own.sum() for own in late])

@@ -14,6 +14,8 @@ class Result:
         regret: The regret at the end.
         rounds: The rounds, at most 160, after which the curve was sampled. The last is the end.
         regret_curve: The regret after each of `rounds`.
+        dynamic_regret: The sum of each round's best utility, less the learner's total.
+        dynamic_regret_curve: That after each of `rounds`.
         late_play: Each action's share of play over the last tenth of the horizon, or over the
             whole episode if a wrapper ends it before then.
         info: The last step's `info`, which has the `variation` of eq. (4.1).
@@ -23,6 +25,8 @@ class Result:
     regret: float
     rounds: np.ndarray
     regret_curve: np.ndarray
+    dynamic_regret: float
+    dynamic_regret_curve: np.ndarray
     late_play: np.ndarray
     info: dict[str, Any]
     compiled: bool
@@ -41,6 +45,8 @@ class GameResult:
     regret: dict[str, float]
     rounds: np.ndarray
     regret_curve: dict[str, np.ndarray]
+    dynamic_regret: dict[str, float]
+    dynamic_regret_curve: dict[str, np.ndarray]
     late_play: dict[str, np.ndarray]
     info: dict[str, dict[str, Any]]
     compiled: bool

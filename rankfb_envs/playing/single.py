@@ -1,17 +1,20 @@
 """One agent's episode in a Gymnasium environment."""
 
+import contextlib
+import inspect
+from collections.abc import Callable
 from typing import Any
 
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker
 
-from rankfb_envs.checks import IllegalAction, brief
+from rankfb_envs.checks import IllegalAction, InputError, brief
 from rankfb_envs.envs.single import SingleEnv
-from rankfb_envs.playing.recording import Progress, record
+from rankfb_envs.playing.recording import Watch, record
 from rankfb_envs.playing.results import Result
 from rankfb_envs.playing.shortcut import is_compiled, keeps_methods
 
 
-def play_single(env: Any, agent: Any, seed: int | None, progress: Progress | None) -> Result:
+def play_single(env: Any, agent: Any, seed: int | None, watch: Watch) -> Result:
     core: SingleEnv = env.unwrapped
     ledger, horizon = core.episode.seat.ledger, core.setting.horizon
     compiled = is_plain(env) and is_compiled(agent)
@@ -25,7 +28,7 @@ def play_single(env: Any, agent: Any, seed: int | None, progress: Progress | Non
         return True
 
     def advance_stepped(rounds: int) -> bool:
-        act, step, observe = agent.act, env.step, agent.observe
+        step = env.step
         for _ in range(rounds):
             observation, _, terminated, truncated, info = step(act())
             observe(observation)
@@ -34,11 +37,33 @@ def play_single(env: Any, agent: Any, seed: int | None, progress: Progress | Non
                 return False
         return True
 
-    env.reset(seed=seed)
+    first = env.reset(seed=seed)[0]
+    has_context = isinstance(first, dict) and {"ranking", "context", "available"} <= first.keys()
+    act, observe = _with_contexts(agent, first) if has_context else (agent.act, agent.observe)
     advance = advance_compiled if compiled else advance_stepped
-    rounds, (curve,), (late_play,) = record(advance, [ledger], horizon, progress)
-    info = core.info() if compiled else last_info
-    return Result(float(curve[-1]), rounds, curve, late_play, info, compiled)
+    rounds, (curve,), (dynamic,), (late_play,) = record(advance, [ledger], horizon, watch)
+    info = last_info or core.info()
+    return Result(
+        float(curve[-1]), rounds, curve, float(dynamic[-1]), dynamic, late_play, info, compiled
+    )
+
+
+def _with_contexts(agent: Any, shown: dict[str, Any]) -> tuple[Callable[..., Any], ...]:
+    """`act` and `observe` for contextual observations. An `act` with no parameters plays blind."""
+
+    def act() -> Any:
+        return agent.act(shown["context"], shown["available"])
+
+    def observe(observation: dict[str, Any]) -> None:
+        shown.update(observation)
+        agent.observe(observation["ranking"])
+
+    signature = inspect.signature(agent.act)
+    for chooser, arguments in [(act, ("context", "available")), (agent.act, ())]:
+        with contextlib.suppress(TypeError):
+            signature.bind(*arguments)
+            return chooser, observe
+    raise InputError(f"act must take (context, available) or nothing, not {signature}")
 
 
 def is_plain(env: Any) -> bool:

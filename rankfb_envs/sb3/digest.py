@@ -147,7 +147,9 @@ class Digests(State):
         self.restarting[:] = restarting
         if not self._take_if_legal():
             if self.move.is_legal():
-                raise self._rankings.refusal(self.ranking.values)
+                raise self._rankings.refusal(
+                    self.ranking.values, "list every action once" * self.ranking.is_legal()
+                )
             raise self._actions.refusal(self.move.values)
         return self.rewards.copy()
 

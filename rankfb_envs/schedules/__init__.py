@@ -10,6 +10,7 @@ from rankfb_envs.checks import InputError, choice, known_options
 from rankfb_envs.schedules.adversary import Adversary
 from rankfb_envs.schedules.base import Schedule
 from rankfb_envs.schedules.function import Function
+from rankfb_envs.schedules.linear import Linear
 from rankfb_envs.schedules.oblivious import Alternate, Noisy, Stationary, Switch, Walk
 from rankfb_envs.schedules.recorded import Replay, Voters
 
@@ -18,6 +19,7 @@ __all__ = [
     "Adversary",
     "Alternate",
     "Function",
+    "Linear",
     "Noisy",
     "Replay",
     "Schedule",
@@ -35,6 +37,7 @@ NAMED: dict[str, type[Schedule]] = {
     "switch": Switch,
     "alternate": Alternate,
     "adversary": Adversary,
+    "linear": Linear,
 }
 
 

@@ -15,6 +15,9 @@ class Schedule(abc.ABC):
     horizon: int | None = None
     """The horizon to use when none is given."""
 
+    n_features: int = 0
+    """The numbers in each round's context, which only `RankFB-Contextual-v0` shows."""
+
     names: tuple[str, ...] | None = None
     """The actions' names."""
 
