@@ -2,11 +2,14 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any
 
 from rankfb_envs import agent, registry
+from rankfb_envs.bench.entries import Entry
+from rankfb_envs.bench.running.job import Job
 from rankfb_envs.checks import InputError
+from rankfb_envs.playing import play
 
 SMALL = {"horizon": 20, "n_actions": 4, "k": 2}
 """The defaults for a person. Each gives way to an option, or where the environment refuses it.
@@ -15,56 +18,33 @@ So data sets the number of actions, but a table longer than `horizon` plays only
 """
 
 OPPONENT = "paper"
-_SEAT = "player_0"
 
 
 class Match:
-    """An environment and a seed. In a game, the learner is player_0 and the rest are `OPPONENT`.
+    """An environment and a seed. In a game, the learner is the first player, against `OPPONENT`.
 
     Agents get the seeds that `rankfb run` gives them.
     """
 
     def __init__(self, env_id: str, options: dict[str, Any], seed: int) -> None:
-        self.env, self.seed = _make_small(env_id, options), seed
+        self.env_id, self.env, self.seed = env_id, _make_small(env_id, options), seed
         self.is_game = env_id in registry.GAME_IDS
-        self.setting = self.env.settings[_SEAT] if self.is_game else self.env.setting
-        self.names = self.env.action_names[_SEAT] if self.is_game else self.env.action_names
-        self._first_seed = seed * self.setting.n_players
+        self.setting = self._own(self.env.settings if self.is_game else self.env.setting)
+        self.names = self._own(self.env.action_names)
 
-    def rounds(self, learner: agent.Agent) -> Iterator[dict[str, Any]]:
-        """Play from the start, and yield each round's `utility` and `regret`."""
-        opponents = self._opponents()
-        self.env.reset(seed=self.seed)
-        for _ in range(self.setting.horizon):
-            if self.is_game:
-                players = {_SEAT: learner} | opponents
-                seen, *_, infos = self.env.step({p: own.act() for p, own in players.items()})
-                for player, own in players.items():
-                    own.observe(seen[player])
-                yield infos[_SEAT]
-            else:
-                observation, *_, info = self.env.step(learner.act())
-                learner.observe(observation)
-                yield info
+    @property
+    def regret(self) -> float:
+        """The last learner's. With contexts, it is against each round's best action."""
+        return self._own(self.env.dynamic_regret if self.setting.n_features else self.env.regret)
 
-    def reference_regret(self, name: str, rounds: int) -> float | None:
-        """The regret of the agent `name` after `rounds` rounds, or None if it does not apply."""
-        try:
-            learner = agent.make(name, self.setting, self._first_seed)
-        except InputError:
-            return None
-        infos = self.rounds(learner)
-        for _ in range(rounds):
-            regret = next(infos)["regret"]
-        return regret
+    def play(self, learner: Any, on_round: Callable[[int, dict[str, Any]], object]) -> None:
+        """Play from the start, with an agent's name or with what builds one."""
+        job = Job(self.env_id, {}, [Entry(learner)], Entry(OPPONENT))
+        players = job.players(self.env, self.seed)
+        play(self.env, players, self.seed, on_round=lambda t, info: on_round(t, self._own(info)))
 
-    def _opponents(self) -> dict[str, agent.Agent]:
-        settings = self.env.settings if self.is_game else {}
-        return {
-            player: agent.make(OPPONENT, setting, self._first_seed + index)
-            for index, (player, setting) in enumerate(settings.items())
-            if player != _SEAT
-        }
+    def _own(self, value: Any) -> Any:
+        return value[self.env.possible_agents[0]] if self.is_game else value
 
 
 def references() -> list[str]:

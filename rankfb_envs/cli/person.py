@@ -13,7 +13,7 @@ from rich.table import Table
 from rankfb_envs.checks import InputError
 from rankfb_envs.cli.answers import Menu
 from rankfb_envs.cli.common import console, say
-from rankfb_envs.envs.rendering.panel import MOST_ROWS, describe_feedback
+from rankfb_envs.envs.rendering.panel import MOST_ROWS, describe_context, describe_feedback
 from rankfb_envs.setting import Setting
 from rankfb_envs.text import printable
 
@@ -30,8 +30,10 @@ class Person:
         plays: The sum of the distributions played.
     """
 
-    def __init__(self, setting: Setting, names: Sequence[str]) -> None:
-        self.setting, self.menu = setting, Menu(names)
+    def __init__(
+        self, setting: Setting, names: Sequence[str], features: Sequence[str] | None = None
+    ) -> None:
+        self.setting, self.menu, self.features = setting, Menu(names), features
         self.rounds, self.plays = 0, np.zeros(setting.n_actions)
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(errors="replace")  # a stray byte is one more typo
@@ -48,10 +50,12 @@ class Person:
         if self.setting.game is not None:
             _show_game(self.setting.game, self.menu.labels)
         repeat = [f"{word} repeats this" for word in self.menu.help_words[:1]]
-        leave = " or ".join([*self.menu.quit_words[:1], "Ctrl-D"])
+        leave = " or ".join([*self.menu.quit_words[:1], _end_of_input()])
         screen.print("; ".join([*repeat, f"{leave} ends early."]))
 
-    def act(self) -> Any:
+    def act(self, context: Any = None, available: Any = None) -> Any:
+        if context is not None:
+            say("  " + describe_context(context, available, self.menu.labels, self.features))
         actions = self._ask()
         shares = np.bincount(actions, minlength=self.setting.n_actions) / len(actions)
         self.plays += shares
@@ -102,6 +106,10 @@ class Person:
             return "type one action."
         example = " ".join(numbers[slot % len(numbers)] for slot in range(k))
         return f"type {k} actions (repeats are allowed), as in: {example}"
+
+
+def _end_of_input() -> str:
+    return "Ctrl-Z then Enter" if sys.platform == "win32" else "Ctrl-D"
 
 
 def _show_game(game: Any, labels: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import typer
 from rich.table import Column, Table
 
-from rankfb_envs.checks import whole
+from rankfb_envs.checks import Unsupported, whole
 from rankfb_envs.cli.common import EnvOptions, console, parse_options, progress_bar, say
 
 if TYPE_CHECKING:
@@ -29,22 +29,29 @@ def play(
     from rankfb_envs.envs.rendering.panel import decimals
 
     seed = random.randrange(1_000_000) if seed is None else whole("--seed", seed, 0)
-    match = Match(env_id, parse_options(options), seed)
-    person = Person(match.setting, match.names)
-    say(env_id + f": you are player_0, against {OPPONENT}" * (match.setting.n_players > 1))
+    given = parse_options(options)
+    match = Match(env_id, given, seed)
+    person = Person(match.setting, match.names, getattr(match.env, "feature_names", None))
+    has_rivals = match.setting.n_players > 1
+    say(
+        f"{env_id}: you are {match.env.possible_agents[0]}, against {OPPONENT}"
+        if has_rivals
+        else env_id
+    )
+    for note in getattr(match.env, "notes", []) if "schedule" in given else []:
+        say(note)
     person.explain()
     say()
     history: list[dict[str, Any]] = []
     with contextlib.suppress(Stopped):
-        for info in match.rounds(person):
-            history.append(info)
+        match.play(lambda setting, seed: person, lambda t, info: history.append(info))
     if not history:
         say("No round was played, so there is nothing to compare.")
         return
     utilities = np.array([info["utility"] for info in history])
     places = decimals(utilities)
     _show_utilities(person, utilities, places)
-    _show_regrets(match, len(history), history[-1]["regret"], places)
+    _show_regrets(match, len(history), places)
     say(f"To play this instance again, use --seed {seed}.")
 
 
@@ -66,19 +73,21 @@ def _show_utilities(person: "Person", utilities: np.ndarray, places: int) -> Non
     console().print(table)
 
 
-def _show_regrets(match: "Match", rounds: int, own_regret: float, places: int) -> None:
+def _show_regrets(match: "Match", rounds: int, places: int) -> None:
     from rankfb_envs.cli.match import references
 
-    regrets = {"you": own_regret}
+    regrets = {"you": match.regret}
     with progress_bar() as bar:
         for name in bar.track(references(), description="The reference agents are playing"):
-            if (regret := match.reference_regret(name, rounds)) is not None:
-                regrets[name] = regret
+            with contextlib.suppress(Unsupported):
+                match.play(name, lambda t, info: t < rounds)
+                regrets[name] = match.regret
     table = _table("Learner", "Regret")
     for name in sorted(regrets, key=regrets.__getitem__):
         table.add_row(name, f"{regrets[name]:z.{places}f}", style="bold" if name == "you" else None)
     say()
-    say(f"Regret against the best fixed action, after {rounds} round{'s' * (rounds > 1)}:")
+    best = "each round's best action" if match.setting.n_features else "the best fixed action"
+    say(f"Regret against {best}, after {rounds} round{'s' * (rounds > 1)}:")
     console().print(table)
     if match.setting.n_players > 1:
         say("Each learner met new opponents, which reacted to its own play.")

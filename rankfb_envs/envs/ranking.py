@@ -76,6 +76,7 @@ class RankingEnv(SingleEnv):
             instance_seed=instance_seed,
             render_mode=render_mode,
         )
+        self.feature_names = schedule.feature_names if self.contextual else None
 
 
 class InstFull(RankingEnv):

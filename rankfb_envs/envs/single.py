@@ -24,10 +24,12 @@ class SingleEnv(Guarded, FixedOptions, gym.Env[Any, Any]):
     Attributes:
         setting: What the learner may know.
         action_names: A name for each action.
+        feature_names: A name for each number of the context, if the schedule has them.
         episode: The hidden state, which a learner must not read.
     """
 
     metadata = rendering.METADATA
+    feature_names: tuple[str, ...] | None = None
 
     def __init__(
         self,
@@ -147,7 +149,9 @@ class SingleEnv(Guarded, FixedOptions, gym.Env[Any, Any]):
     def render(self) -> Any:
         """Show the last round. Utilities and regret appear only with `reveal=True`."""
         seat, utility = self.episode.seat, self.episode.utility
-        panel = rendering.Panel.of("", self.setting, self.action_names, seat, utility)
+        panel = rendering.Panel.of(
+            "", self.setting, self.action_names, seat, utility, self.feature_names
+        )
         return self._screen.show(self.render_mode, [panel])
 
     def close(self) -> None:

@@ -72,7 +72,8 @@ class Seat(State):
 
     def info(self, utility: np.ndarray) -> dict[str, Any]:
         """What the learner is told of the last round: nothing, until the end or a reveal."""
-        ledger, info = self.ledger, {}
+        ledger = self.ledger
+        info: dict[str, Any] = {}
         if self.reveal:
             info = {"utility": ledger.in_units(utility), "regret": ledger.regret()}
         if ledger.t == self.horizon:

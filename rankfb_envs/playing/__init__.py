@@ -72,7 +72,7 @@ def play(
         raise InputError(f"play needs one RankFB environment, not {brief(env)}")
     seed = None if seed is None else whole("seed", seed, 0)
     seats = _single_seat(env, agent) if isinstance(core, SingleEnv) else _game_seats(env, agent)
-    inner = getattr(core, "parallel", core)
+    inner: Any = getattr(core, "parallel", core)
     info = inner.info if isinstance(inner, SingleEnv) else inner.infos
     watch = Watch(progress, on_round and (lambda rounds: on_round(rounds, info())))
     with in_play(core, inner, *(own for own, _ in seats)):

@@ -56,7 +56,7 @@ def record(advance: Advance, ledgers: Sequence[Ledger], horizon: int, watch: Wat
             if watch.on_round is None:
                 pace = (clock.t - before) / max(time.perf_counter() - started, 1e-7)
                 stretch = max(1, min(4 * stretch, int(pace * _STRETCH_SECONDS)))
-            elif watch.on_round(clock.t) is False:
+            elif (answer := watch.on_round(clock.t)) is not None and not answer:
                 going = False
             if watch.progress is not None:
                 watch.progress(clock.t)

@@ -21,6 +21,9 @@ class Schedule(abc.ABC):
     names: tuple[str, ...] | None = None
     """The actions' names."""
 
+    feature_names: tuple[str, ...] | None = None
+    """The names of the context's numbers."""
+
     units: Units = Units()
     """The map between the user's utilities and [-1, 1]."""
 

@@ -41,7 +41,7 @@ def test_every_id_plays_to_the_end_and_shows_no_figure_before_it(session, env_id
     during, _, after = output.partition("The hidden utilities")
     assert status == 0
     assert re.findall(r"Round (\d+) of 20", during) == [str(t) for t in range(1, 21)]
-    assert not re.search(r"\d\.\d|regret|%", during)
+    assert not re.search(r"\d\.\d|regret|%", re.sub("context: .*", "", during))
     assert "after 20 rounds" in after
     assert {"you", "uniform"} < regrets(after).keys()
 

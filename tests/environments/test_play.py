@@ -159,3 +159,19 @@ def test_what_is_in_play_cannot_be_played_again_until_it_is_done():
         with pytest.raises(InputError, match="already in play"):
             play(env, agent, progress=lambda rounds, pair=pair: play(*pair), reuse=True)
     assert play(env, agent, reuse=True).rounds[-1] == 5
+
+
+@pytest.mark.parametrize("stepped", [False, True])
+def test_on_round_sees_every_round_and_can_end_the_episode(stepped):
+    env, seen = gym.make("RankFB-InstBandit-v0", horizon=500, reveal=True), {}
+    agents = [rankfb_agents.make("paper", env.setting, 0) for _ in range(2)]
+    whole = play(env, agents[0])
+
+    def on_round(t, info):
+        seen[t] = info["regret"]
+        return t < 300
+
+    part = play(env, Stepped(agents[1]) if stepped else agents[1], on_round=on_round)
+    assert list(seen) == list(range(1, 301))
+    assert (part.compiled, part.rounds[-1], part.regret) == (not stepped, 300, seen[300])
+    assert [seen[t] for t in part.rounds] == whole.regret_curve[: len(part.rounds)].tolist()

@@ -81,7 +81,10 @@ def test_results_come_in_the_users_units(env_id):
 def test_a_constant_outside_the_unit_range_has_no_regret():
     env = gym.make("RankFB-InstFull-v0", schedule=[7, 7], horizon=2)
     env.reset()
-    assert transcript(env, [[1, 0]] * 2)[-1][1::3] == [14.0, {"regret": 0.0, "variation": 0.0}]
+    assert transcript(env, [[1, 0]] * 2)[-1][1::3] == [
+        14.0,
+        {"regret": 0.0, "dynamic_regret": 0.0, "variation": 0.0},
+    ]
 
 
 def test_long_sums_do_not_drift():

@@ -83,7 +83,10 @@ def test_nothing_numeric_arrives_before_the_end(env_id):
     for index, player in enumerate(env.possible_agents):
         assert last[1][player] == pytest.approx(5 * np.vdot(env.payoffs[index], env.joint_strategy))
         assert (last[2][player], last[3][player]) == (True, False)
-        assert last[4][player] == {"regret": env.regret[player]}
+        assert last[4][player] == {
+            "regret": env.regret[player],
+            "dynamic_regret": env.dynamic_regret[player],
+        }
 
 
 @pytest.mark.parametrize("copier", COPIERS.values(), ids=COPIERS)

@@ -32,21 +32,33 @@ class Panel:
 
     @classmethod
     def of(
-        cls, title: str, setting: Setting, names: Sequence[str], seat: Seat, utility: np.ndarray
+        cls,
+        title: str,
+        setting: Setting,
+        names: Sequence[str],
+        seat: Seat,
+        utility: np.ndarray,
+        features: Sequence[str] | None = None,
     ) -> "Panel":
         ledger = seat.ledger
         revealed = seat.reveal and ledger.t > 0
         rows = np.sort(np.argsort(-ledger.played, kind="stable")[:MOST_ROWS])
-        labels = _short_labels(names, [*rows, *seat.observation[:MOST_ROWS]])
+        labels = _short_labels(
+            names, [*rows, *seat.observation[: setting.ranking_length][:MOST_ROWS]]
+        )
         shown = ledger.in_units(utility[rows]) if revealed else None
         parts = [title, f"round {ledger.t:,} of {setting.horizon:,}"]
         if shown is not None:
             parts.append(f"regret {ledger.regret():,.{decimals(shown) - 1}f}")
         if len(rows) < setting.n_actions:
             parts.append(f"the {len(rows)} most played of {setting.n_actions:,} actions")
+        feedback = describe_feedback(setting, labels, seat.observation, MOST_ROWS)
+        if setting.n_features and ledger.t < setting.horizon:
+            context = describe_context(seat.move.context, seat.move.available, labels, features)
+            feedback += f"; next {printable(context)}"
         return cls(
             heading=", ".join(filter(None, parts)),
-            feedback=describe_feedback(setting, labels, seat.observation, MOST_ROWS),
+            feedback=feedback,
             names=[labels[row] for row in rows],
             played=ledger.played[rows],
             utility=shown,
@@ -91,3 +103,22 @@ def describe_feedback(
     if observation[0] == setting.n_symbols:
         return "no feedback yet"
     return setting.kind.describe(observation, labels, places)
+
+
+def describe_context(
+    context: np.ndarray,
+    available: np.ndarray,
+    labels: Sequence[str],
+    features: Sequence[str] | None,
+) -> str:
+    """A round's context in words, with the actions that it lacks. Named zeros are left out."""
+    values = [f"{value:.2g}" for value in context]
+    if features:
+        named = zip(map(printable, features), values, context, strict=True)
+        values = [f"{name} = {text}" for name, text, value in named if value] or ["all 0"]
+    absent = [labels[action] for action in np.flatnonzero(available == 0).tolist()]
+    return f"context: {_listed(values)}" + f"; not available: {_listed(absent)}" * bool(absent)
+
+
+def _listed(words: list[str]) -> str:
+    return ", ".join(words[:MOST_ROWS] + ["..."] * (len(words) > MOST_ROWS))
