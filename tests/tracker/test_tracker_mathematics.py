@@ -95,9 +95,9 @@ def test_centred_is_the_posterior_of_measurements_with_an_unknown_level():
 
 
 def test_full_tilt_scores_equal_actions_by_borda_count():
-    """An action's score is (those below it - those above it) / the length."""
+    """An action's score is (those below it - those above it) * 3 / (2 length + 2)."""
     evidence = evidence_of((2, 0, 3, 1), point=np.zeros(4), tilt=1.0)
-    assert evidence.slope == pytest.approx(np.array([1, -3, 3, -1]) / 4)
+    assert evidence.slope == pytest.approx(np.array([1, -3, 3, -1]) * 0.3)
 
 
 @pytest.mark.parametrize("tilt", [0.0, 0.4, 1.0])

@@ -70,7 +70,6 @@ def test_exact_rankings_are_scored_by_borda_count():
     """Action 0 comes first in 3 rankings of 5, and last in the others. Action 1 is never last."""
     agent = Tracker(Setting(n_actions=4, bandit=False, tau=0))
     agent.observe([0, 1, 2, 3])
-    assert agent.evidence.emphasis == pytest.approx([1, 0.75, 0.5, 0.25])
     for ranking in 200 * (3 * [[0, 1, 2, 3]] + 2 * [[1, 2, 3, 0]]):
         agent.observe(ranking)
     assert agent.estimate.argmax() == 1

@@ -23,7 +23,7 @@ class Evidence(Likelihood):
     copies: Copies
 
     def __init__(self, n_actions: int, length: int, tilt: float, repeatable: bool) -> None:
-        super().__init__(n_actions, length, tilt)
+        super().__init__(n_actions, length, borda=tilt > 0.5)
         self.point, self.precision = np.zeros(n_actions), np.zeros(n_actions)
         self.repeatable, self.copies = repeatable, Copies(n_actions, length)
 
