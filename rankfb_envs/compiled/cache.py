@@ -4,6 +4,7 @@ Users' kernels are not cached: they may read globals that change from one run to
 """
 
 import contextlib
+import functools
 import pickle
 import re
 import sys
@@ -13,9 +14,12 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache, NullCache
+import numpy as np
+from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
+
+from rankfb_envs.compiled.building import Code
 
 PACKAGES = {"rankfb_envs", "rankfb_agents"}
 
@@ -57,51 +61,52 @@ def fingerprint(module: str) -> str | None:
             waiting.update(own for own in new if is_ours(own))
     except OSError:  # no source file, as in a zipped install
         return None
-    return sha256(b"".join(sorted(hashes.values()))).hexdigest()
+    return sha256(b"".join(sorted(hashes.values()))).hexdigest()[:16]
 
 
-class _KernelFile:
-    """One kernel's code, in a file whose name says which machine and which source it is for.
+class Cache:
+    """One kernel's files, whose names say which machine and which source they are for.
 
-    The file starts with the hash of the rest, so that damage is found before anything is loaded.
+    A file starts with the hash of the rest, so that damage is found before anything is loaded.
     """
 
-    def __init__(self, folder: str, function: Callable[..., Any], stamp: str) -> None:
-        machine = cpu_target.target_context.codegen().magic_tuple(), numba.config.BOUNDSCHECK
-        build = _short(machine, sys.version, numba.__version__, int(numba.config.OPT))
-        self.prefix = f"{function.__module__.rpartition('.')[2]}.{function.__qualname__}.{build}"
-        self.path = Path(folder, f"{self.prefix}.{_short(stamp)}.nbc")
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function, self.stamp = function, fingerprint(function.__module__)
 
-    def load(self, key: Any) -> Any:
+    def fetch(self, stage: str, build: Callable[[], Code]) -> Code:
+        """The stored code of one stage, or else that of `build`, which is stored if it can be."""
+        folder = self.stamp and _folder(self.function)
+        if not folder:
+            return build()
+        module = self.function.__module__.rpartition(".")[2]
+        prefix = f"{module}.{self.function.__qualname__}.{stage}.{_machine()}"
+        path = Path(folder, f"{prefix}.{self.stamp}.nbc")
         with contextlib.suppress(OSError):
-            data = self.path.read_bytes()
+            data = path.read_bytes()
             if data[:32] == sha256(data[32:]).digest():
                 return pickle.loads(data[32:])
-
-    def save(self, key: Any, compiled: Any) -> None:
-        data = dumps(compiled)
-        for outdated in self.path.parent.glob(f"{self.prefix}.*.nbc"):
-            outdated.unlink(missing_ok=True)
-        self.path.write_bytes(sha256(data).digest() + data)
-
-
-def _short(*facts: Any) -> str:
-    return sha256(repr(facts).encode()).hexdigest()[:16]
-
-
-class _KernelCache(FunctionCache):
-    def __init__(self, function: Callable[..., Any], stamp: str) -> None:
-        super().__init__(function)
-        self._cache_file = _KernelFile(self.cache_path, function, stamp)
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
+        code = build()
         with contextlib.suppress(OSError):  # a full disk costs only the next start's speed
-            super().save_overload(signature, compiled)
+            for outdated in path.parent.glob(f"{prefix}.*.nbc"):
+                outdated.unlink(missing_ok=True)
+            if code.portable:
+                data = dumps(code)
+                path.write_bytes(sha256(data).digest() + data)
+        return code
 
 
-def cache_for(function: Callable[..., Any], stamp: str | None) -> Any:
-    """The cache of one kernel; none if it has no fingerprint or no folder is writable."""
+def _folder(function: Callable[..., Any]) -> str | None:
+    """Where numba would cache the function: beside its source, in the user's folder or nowhere."""
     try:
-        return _KernelCache(function, stamp) if stamp else NullCache()
+        return FunctionCache(function).cache_path
     except RuntimeError:
-        return NullCache()
+        return None
+
+
+@functools.cache
+def _machine() -> str:
+    """A hash of all but the source that decides what the machine code is."""
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    options = numba.config.BOUNDSCHECK, int(numba.config.OPT)
+    versions = sys.version, numba.__version__, np.__version__
+    return sha256(repr((processor, options, versions)).encode()).hexdigest()[:16]

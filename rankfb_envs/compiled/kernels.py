@@ -9,12 +9,29 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.compiler_lock import global_compiler_lock
 
-from rankfb_envs.compiled.cache import cache_for, fingerprint
+from rankfb_envs.compiled import building
+from rankfb_envs.compiled.cache import Cache
 from rankfb_envs.compiled.types import numba_type
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 INTERPRETED = bool(numba.config.DISABLE_JIT)
+
+
+class _Once:
+    """A cached property that is computed under numba's lock, and so by one thread only."""
+
+    def __init__(self, compute: Callable[[Any], Any]) -> None:
+        self.compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, kernel: Any, owner: type | None = None) -> Any:
+        if kernel is None:
+            return self
+        name = self.compute.__name__
+        with global_compiler_lock:
+            if name not in vars(kernel):
+                vars(kernel)[name] = self.compute(kernel)
+        return vars(kernel)[name]
 
 
 class Kernel:
@@ -27,8 +44,7 @@ class Kernel:
         functools.update_wrapper(self, function)
         self.function, self.virtual, self.flags = function, virtual, flags
         self.owner: type | None = None
-        self._stamp = fingerprint(function.__module__)
-        self._dispatcher: Any = None
+        self._cache = Cache(function)
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.owner = owner
@@ -46,30 +62,25 @@ class Kernel:
             raise TypeError(f"{self.function.__qualname__} needs annotations that compile")
         return kinds[-1](*kinds[:-1])
 
-    @property
-    def dispatcher(self) -> Any:
-        if self._dispatcher is None:
-            self._compile()
-        return self._dispatcher
+    @_Once
+    def body(self) -> building.Code:
+        """The LLVM code that compiled callers link in."""
+        arguments = self.function, self.signature, self.flags.get("inline", False)
+        return self._cache.fetch("body", lambda: building.translate(*arguments))
 
-    @global_compiler_lock
-    def _compile(self) -> None:
-        if self._dispatcher is not None:  # another thread was first
-            return
-        jit = numba.njit(error_model="numpy", no_cfunc_wrapper=True, _nrt=False, **self.flags)
-        dispatcher = jit(self.function)
-        dispatcher._cache = cache_for(self.function, self._stamp)
-        dispatcher.compile(self.signature)
-        dispatcher.disable_compile()
-        self._dispatcher = dispatcher
-
-    @functools.cached_property
+    @_Once
     def address(self) -> int:
-        """Where the machine code starts."""
-        (compiled,) = self.dispatcher.overloads.values()
-        return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+        """Where the machine code starts, for calls through a pointer."""
+        return building.address(self._cache.fetch("plain", lambda: building.emit(self.body, False)))
 
-    @functools.cached_property
+    @_Once
+    def dispatcher(self) -> Any:
+        """The machine code that Python calls."""
+        nogil = self.flags.get("nogil", False)
+        code = self._cache.fetch("wrapped", lambda: building.emit(self.body, True, nogil))
+        return building.dispatcher(code, self.function, self.signature)
+
+    @_Once
     def _method(self) -> Callable[..., Any]:
         """What Python calls. A method with no arguments skips numba's matching of types."""
         if INTERPRETED:
@@ -77,10 +88,6 @@ class Kernel:
         if len(self.signature.args) == 1:
             return self.dispatcher.get_overload(self.signature)
         return self.dispatcher
-
-    @property
-    def _numba_type_(self) -> Any:
-        return self.dispatcher._numba_type_
 
     def __call__(self, *arguments: Any) -> Any:
         return (self.function if INTERPRETED else self.dispatcher)(*arguments)
@@ -96,7 +103,7 @@ def kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """Compile a small kernel into each of its callers."""
-    return cast(Function, Kernel(function, forceinline=True))
+    return cast(Function, Kernel(function, inline=True))
 
 
 def loop(function: Function) -> Function:

@@ -1,6 +1,7 @@
 """Teach numba to pass states, read and write their fields, and call their methods."""
 
 import functools
+import inspect
 import operator
 from typing import Any
 
@@ -17,11 +18,12 @@ from numba.extending import (
     lower_setattr_generic,
     models,
     register_model,
+    typeof_impl,
     unbox,
 )
-from numba.np.arrayobj import populate_array
 
 from rankfb_envs.checks import InputError
+from rankfb_envs.compiled.building import Body
 from rankfb_envs.compiled.cache import is_ours
 from rankfb_envs.compiled.kernels import Kernel
 from rankfb_envs.compiled.types import StatesType, StateType
@@ -77,7 +79,7 @@ class _Attributes(AttributeTemplate):
             return kind.cls._fields[name].type
         method = getattr(kind.cls, name, None)
         if isinstance(method, Kernel):
-            return types.BoundFunction(_method_template(method, kind.cls._slots.get(name)), kind)
+            return types.BoundFunction(_template(method, kind.cls._slots.get(name)), kind)
         return None
 
 
@@ -107,9 +109,17 @@ def _read_array(context: Any, builder: Any, field: Any, record: Any, offset: int
     strides = [
         functools.reduce(builder.mul, shape[axis + 1 :], itemsize) for axis in range(len(shape))
     ]
-    data = _fixed(builder, record, offset, item.as_pointer())
-    array = context.make_array(field)(context, builder)
-    return populate_array(array, data, shape, strides, itemsize, meminfo=None)._getvalue()
+    members = {
+        "nitems": functools.reduce(builder.mul, shape),
+        "itemsize": itemsize,
+        "data": _fixed(builder, record, offset, item.as_pointer()),
+        "shape": cgutils.pack_array(builder, shape),
+        "strides": cgutils.pack_array(builder, strides),
+    }
+    array, model = context.get_constant_null(field), context.data_model_manager[field]
+    for name, value in members.items():
+        array = model.set(builder, array, value, name)
+    return array
 
 
 @lower_setattr_generic(StateType)
@@ -124,36 +134,52 @@ def _write_field(context: Any, builder: Any, call: Any, arguments: Any, name: st
     builder.store(value, _word(builder, record, offset, value.type))
 
 
+@typeof_impl.register(Kernel)
+def _type_of_kernel(function: Kernel, context: Any) -> Any:
+    return types.Function(_template(function, None))
+
+
 @functools.cache
-def _method_template(method: Kernel, slot: int | None) -> type:
-    """Type calls of `method`, and lower them: directly, or through the record's `slot`."""
-    declared = method.signature
+def _template(callee: Kernel, slot: int | None) -> type:
+    """Type calls of `callee`, and lower them: directly, or through the record's `slot`."""
+    declared = callee.signature
 
     class Template(AbstractTemplate):
-        key = method
+        key = callee
 
         def generic(self, arguments: Any, keywords: Any) -> Any:
-            if keywords or len(arguments) != len(declared.args) - 1:
+            receiver = getattr(self, "this", None)
+            first, names = int(receiver is not None), inspect.signature(callee.function).parameters
+            named = list(names)[first + len(arguments) :]
+            if keywords.keys() != set(named) or first + len(arguments) > len(names):
                 return None
-            if all(map(self.context.can_convert, arguments, declared.args[1:])):
-                return signature(declared.return_type, *declared.args[1:], recvr=self.this)
-            return None
+            given = *arguments, *(keywords[name] for name in named)
+            if not all(map(self.context.can_convert, given, declared.args[first:])):
+                return None
+            found = signature(declared.return_type, *declared.args[first:], recvr=receiver)
+            return found.replace(pysig=inspect.Signature(list(names.values())[first:]))
 
-    @lower_builtin(method, types.VarArg(types.Any))
+    @lower_builtin(callee, types.VarArg(types.Any))
     def call(context: Any, builder: Any, called: Any, arguments: Any) -> Any:
-        if slot is None:
-            function = context.get_function(method._numba_type_, declared)
-            context.add_linking_libs(function.libs)
-            return function(builder, arguments)
         convention, result, parameters = context.call_conv, declared.return_type, declared.args
-        pointer = convention.get_function_type(result, parameters).as_pointer()
-        function = _fixed(builder, arguments[0], slot, pointer)
+        kind = convention.get_function_type(result, parameters)
+        if slot is None:
+            context.add_linking_libs([_library(callee)])
+            name = callee.body.descriptor.llvm_func_name
+            function = cgutils.get_or_insert_function(builder.module, kind, name)
+        else:
+            function = _fixed(builder, arguments[0], slot, kind.as_pointer())
         status, value = convention.call_function(builder, function, result, parameters, arguments)
         with cgutils.if_unlikely(builder, status.is_error):
             convention.return_status_propagate(builder, status)
         return value
 
     return Template
+
+
+@functools.cache
+def _library(callee: Kernel) -> Body:
+    return Body(callee.body.library)
 
 
 @infer_global(operator.getitem)

@@ -84,7 +84,8 @@ class VectorFromRankings(gym.vector.VectorWrapper):
         for copy in restarted:
             rankings[copy] = inner["final_obs"][copy]
         rewards = self._digests.observe(actions, rankings, self._ended)
-        features, infos = self._digests.features(), {}
+        features = self._digests.features()
+        infos: dict[str, Any] = {}
         for key, values in _regrets(inner.get("final_info", inner)).items() if ended.any() else ():
             infos |= {key: np.where(ended, values, 0.0), f"_{key}": ended.copy()}
         if not len(restarted):

@@ -50,9 +50,8 @@ def package(tmp_path):
     return folder
 
 
-CALL = (
-    "from mine.caller import outer; print(outer(), sum(outer.dispatcher.stats.cache_hits.values()))"
-)
+# Prints the result, and 1 if the machine code came from the cache.
+CALL = "from mine.caller import outer; print(outer(), int('body' not in vars(outer)))"
 
 
 def test_an_edited_callee_leaves_no_stale_code(package):
@@ -109,7 +108,7 @@ def test_a_failed_write_leaves_no_stale_code(package):
     callee.write_text(callee.read_text().replace("return 1", "return 2"))
     full_disk = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))\n"
     assert [run(code, package.parent) for code in (full_disk + CALL, CALL)] == ["2 0", "2 0"]
-    assert len(cached(package)) == 2
+    assert len(cached(package)) == 3  # two bodies, and the caller's machine code
 
 
 @pytest.mark.parametrize(
@@ -118,7 +117,18 @@ def test_a_failed_write_leaves_no_stale_code(package):
 def test_each_kind_of_build_has_its_own_files(package, other):
     runs = [run(CALL, package.parent, **variables) for variables in ({}, other, {})]
     assert runs == ["1 0", "1 0", "1 1"]
-    assert len(cached(package)) == 4
+    assert len(cached(package)) == 6
+
+
+def test_a_cached_body_serves_a_new_caller_and_can_print(package):
+    callee = package / "callee.py"
+    callee.write_text(callee.read_text().replace("return 1", "print('inner', 2.5)\n    return 1"))
+    run(CALL, package.parent)
+    written = {file: file.stat().st_mtime_ns for file in cached(package)}
+    code = "from mine.callee import inner, kernel\n@kernel\ndef twice() -> int:\n"
+    assert run(code + "    return 2 * inner()\nprint(twice())", package.parent) == "inner 2.5\n2"
+    assert run(CALL, package.parent) == "inner 2.5\n1 1"
+    assert written == {file: file.stat().st_mtime_ns for file in cached(package)}
 
 
 def test_importing_only_registers(tmp_path):
