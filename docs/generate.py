@@ -13,6 +13,7 @@ from pathlib import Path
 import nbformat
 
 from rankfb_envs import limits, registry
+from rankfb_envs.labs import handout
 
 DOCS = Path(__file__).parent
 MARK = "<!-- docs/generate.py writes this from docstrings. -->"
@@ -124,7 +125,7 @@ def student_notebooks():
     build = runpy.run_path(str(DOCS / "labs/build.py"))
     for source in build["SOURCES"]:
         text = nbformat.writes(build["notebook"](source, solutions=False)) + "\n"
-        yield DOCS / f"labs/{source.stem}.ipynb", text
+        yield handout.NOTEBOOKS / f"{source.stem}.ipynb", text
 
 
 def pages():

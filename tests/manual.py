@@ -16,6 +16,7 @@ _NOT_RUN = re.compile(r"(\S*/)?(pip|source|pytest|jupyter|sphinx-build) |.* -m v
 _CHEAPER = [
     (r"^(rankfb bench .*)--seeds \d+", r"\1--seeds 3"),
     (r"^rankfb bench (?!.*--seeds)", "rankfb bench --seeds 2 "),
+    (r"^rankfb grade ", "rankfb grade --time-limit 1 "),
     (r"--suite standard", "--suite quick"),
     (r"^rankfb reproduce( --full)?", "rankfb reproduce --horizon 100 --seeds 2"),
 ]

@@ -14,7 +14,7 @@ LAYERS = [  # a part may import only from the layers before its own
     ["schedules", "games", "feedback", "partial_monitoring"],
     ["envs"],
     ["agent"],
-    ["playing", "game_v0", "sb3"],
+    ["playing", "game_v0", "sb3", "labs"],
     ["bench"],
     ["cli"],
     ["__main__"],

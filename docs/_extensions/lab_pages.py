@@ -1,7 +1,21 @@
 """Show each student's notebook as a page."""
 
 import json
+import shutil
 from pathlib import Path
+
+from rankfb_envs.labs import handout
+
+
+def copy_notebooks(app):
+    """Sphinx reads only its own folder. Git ignores these copies."""
+    for notebook in handout.notebooks().values():
+        shutil.copy2(notebook, app.srcdir / "labs")
+
+
+def link_to_pages(app, name, source):
+    """A link to a notebook in the package, which works in the repository, leads to its page."""
+    source[0] = source[0].replace("](../../rankfb_envs/labs/notebooks/", "](")
 
 
 def as_page(app, name, source):
@@ -18,4 +32,6 @@ def as_page(app, name, source):
 
 def setup(app):
     app.add_source_suffix(".ipynb", "markdown")
+    app.connect("builder-inited", copy_notebooks)
+    app.connect("source-read", link_to_pages)
     app.connect("source-read", as_page)

@@ -7,7 +7,7 @@ import typer
 
 from rankfb_envs import interrupts
 from rankfb_envs.checks import InputError
-from rankfb_envs.cli import bench, classify, listing, play, report, reproduce, run, solve
+from rankfb_envs.cli import bench, classify, labs, listing, play, report, reproduce, run, solve
 from rankfb_envs.cli.common import say
 
 app = typer.Typer(
@@ -24,6 +24,8 @@ app.command()(report.report)
 app.command()(solve.solve)
 app.command()(classify.classify)
 app.command()(reproduce.reproduce)
+app.command()(labs.labs)
+app.command()(labs.grade)
 
 
 def main() -> None:

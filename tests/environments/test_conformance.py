@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
-from stable_baselines3.common.env_checker import check_env as check_with_sb3
 
 from rankfb_envs import InputError, registry
 from support import COPIERS, plain, random_actions, transcript
@@ -16,6 +15,7 @@ pytestmark = pytest.mark.parametrize("env_id", registry.GYMNASIUM_IDS)
 
 
 def test_both_checkers_pass_without_a_warning(env_id):
+    check_with_sb3 = pytest.importorskip("stable_baselines3.common.env_checker").check_env
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         check_env(gym.make(env_id).unwrapped)

@@ -1,7 +1,12 @@
 """Each case edits a lab's solution as a student might, and runs the lab's checks on the result."""
 
+import itertools
+
 import matplotlib
 import pytest
+
+from rankfb_envs.labs import handout
+from rankfb_envs.labs.checks.marking import NotYet
 
 # For each lab: a piece of the solution, what replaces it, and the advice that this must earn.
 MISTAKES = {
@@ -32,6 +37,18 @@ MISTAKES = {
         ("differences[-1] = 0", "", "0 by definition"),
         ("-2, 2)", "-1, 1)", "Clip to"),
         ("-2, 2)", "-np.inf, np.inf)", "logarithm of 0"),
+        (
+            "(places < places[:, -1:]).mean(axis=0)",
+            "list((places < places[:, -1:]).mean(0))",
+            "is a list",
+        ),
+        ("return differences", "return tuple(differences)", "is a tuple"),
+        (
+            "weights = np.exp(utility[ranking] / tau)",
+            "utility /= tau; weights = np.exp(utility[ranking])",
+            "changes an array",
+        ),
+        ("[0.45, 0.2, -0.25, 0.0]", "['0.45', '0.2', '-0.25', '0']", "should be an array"),
     ],
     2: [
         ("/ len(self.held)", "/ self.size", "Until the window is full"),
@@ -62,6 +79,13 @@ MISTAKES = {
         ("(1 - gamma) * strategy + gamma", "gamma * strategy + (1 - gamma)", "the weight gamma"),
         ("return rng.choice", "return np.random.default_rng(0).choice", "the given rng"),
         ("size=k, p=mixture)", "size=1, p=mixture).repeat(k)", "separate draws"),
+        ("self.counts / len(self.held)", "list(self.counts / len(self.held))", "is a list"),
+        (
+            "return (noise / (2 * drift)) ** (2 / 3)",
+            "return round((noise / (2 * drift)) ** (2 / 3))",
+            "do not round",
+        ),
+        ("gamma / len(strategy)", "0.4 / 4 if gamma == 0.4 else strategy", "any gamma"),
     ],
     3: [
         ("ranking[0] == 0", "ranking[0] == 1", "or the loser"),
@@ -86,6 +110,17 @@ MISTAKES = {
         ("np.maximum(proposed.sum(axis=0), 1)", "len(proposals)", "own proposals"),
         ("proposals[:, None] == [0, 1]", "np.ones((len(proposals), 2))", "Use only the rounds"),
         ("np.maximum(proposed.sum(axis=0), 1)", "proposed.sum(axis=0)", "division by 0"),
+        (
+            "self.lead += 0.05 * ((1 if ranking[0] == 0 else -1) - self.lead)",
+            "self.lead += 0.1 if ranking[0] == 0 else -0.1\n"
+            "        self.act = lambda: np.exp([self.lead, 0]) / np.exp([self.lead, 0]).sum()",
+            "overflows",
+        ),
+        (
+            "gap_1 * gap_2 / (gap_1 + gap_2)",
+            "{0.3: 0.075, 0.2: 0.1}.get(gap_1, 0)",
+            "where they meet",
+        ),
     ],
     4: [
         ("payoffs[0] @ y", "payoffs[0] @ x", "the other's strategy"),
@@ -117,6 +152,14 @@ MISTAKES = {
             )
             for total, swapped in [("max", "one"), ("sum", "each")]
         ),
+        (
+            "payoffs[0] @ y, x @ payoffs[1]",
+            "payoffs[0][:2, :2] @ y[:2], x[:2] @ payoffs[1][:2, :2]",
+            "utility_vectors.*should be",
+        ),
+        ("xs.T @ ys / len(xs)", "xs[:, :2].T @ ys[:, :2] / len(xs)", "average_joint.*should be"),
+        ("xs.T @ ys / len(xs)", "xs.T @ ys / 4", "any number of rounds"),
+        ("xs.T @ ys / len(xs)", "(xs.T @ ys / len(xs)).tolist()", "is a list"),
     ],
     5: [
         ("gamma * sign", "-gamma * sign", "first arm won"),
@@ -138,6 +181,7 @@ MISTAKES = {
         ),
         ("game.loss[i] - game.loss[j]", "game.loss[i]", "should be True"),
         (" == np.linalg.matrix_rank(signals)", "", "not True or False"),
+        ("(2 * len(scores))", "8", "any number of arms"),
         ("highest_easy_cost = 0.5", "highest_easy_cost = 0.75", "is hard"),
         ("highest_easy_cost = 0.5", "highest_easy_cost = 0.25", "stays easy"),
     ],
@@ -145,12 +189,12 @@ MISTAKES = {
 
 OTHER_RIGHT_ANSWERS = [
     (1, "np.exp(utility[ranking] / tau)", "np.exp((utility[ranking] - utility.max()) / tau)"),
-    (1, "return differences", "return list(differences)"),
     (2, "size=k, p=mixture)", "size=k, p=mixture).tolist()"),
     (
         2,
         "rng.choice(len(strategy), size=k, p=mixture)",
-        "[rng.choice(4, p=None if rng.random() < gamma else strategy) for _ in range(k)]",
+        "[rng.choice(len(strategy), p=None if rng.random() < gamma else strategy) "
+        "for _ in range(k)]",
     ),
     (3, "[chance, 1 - chance]", "np.eye(2)[int(self.lead < 0)]"),
     (4, "[[1 / 2, 1 / 4], [1 / 4, 0]]", "[[1 / 3, 1 / 3], [1 / 3, 0]]"),
@@ -162,13 +206,9 @@ OTHER_RIGHT_ANSWERS = [
 
 
 @pytest.fixture
-def attempt(build, monkeypatch):
-    monkeypatch.syspath_prepend(build.HERE)
-
+def attempt(cells):
     def run(lab, right, edited):
-        cells = build.notebook(build.SOURCES[lab - 1], solutions=True).cells
-        wanted = [["setup"], ["exercise"], ["check"]]
-        code = "\n".join(cell.source for cell in cells if cell.metadata.get("tags") in wanted)
+        code = "\n".join(cells(lab, "setup", "exercise", "check"))
         assert right in code
         with matplotlib.rc_context():
             exec(code.replace(right, edited), {})
@@ -176,14 +216,12 @@ def attempt(build, monkeypatch):
     return run
 
 
-@pytest.mark.filterwarnings("ignore:invalid value", "ignore:divide by zero")
+@pytest.mark.filterwarnings("ignore:invalid value", "ignore:divide by zero", "ignore:overflow")
 @pytest.mark.parametrize(
     ("lab", "right", "wrong", "advice"),
     [(lab, *case) for lab, cases in MISTAKES.items() for case in cases],
 )
 def test_a_mistake_earns_its_advice(attempt, lab, right, wrong, advice):
-    from checks.marking import NotYet
-
     with pytest.raises(NotYet, match=advice):
         attempt(lab, right, wrong)
 
@@ -192,6 +230,27 @@ def test_a_mistake_earns_its_advice(attempt, lab, right, wrong, advice):
 def test_another_right_answer_passes(attempt, capsys, lab, right, other):
     attempt(lab, right, other)
     assert capsys.readouterr().out.count("Correct.") >= 4
+
+
+@pytest.mark.parametrize("lab", handout.notebooks())
+def test_the_solutions_pass_on_other_seeds(cells, capsys, lab):
+    with matplotlib.rc_context():
+        exec("\n".join(cells(lab, "setup", "exercise")), names := {})
+    exercises = handout.exercises(lab)
+    for (check, answer), seed in itertools.product(exercises, range(1, 4)):
+        getattr(names["check"], check)(names[answer], seed=seed)
+    assert capsys.readouterr().out == "Correct.\n" * 3 * len(cells(lab, "exercise"))
+
+
+@pytest.mark.parametrize("lab", handout.notebooks())
+def test_checks_reject_the_blanks_without_a_traceback(cells, lab):
+    with matplotlib.rc_context():
+        exec("\n".join(cells(lab, "setup", "exercise", solutions=False)), names := {})
+    for check in cells(lab, "check"):
+        with pytest.raises(NotYet) as refusal:
+            exec(check, names)
+        (line,) = refusal.value._render_traceback_()
+        assert line.startswith("Not yet. Part of this exercise is blank")
 
 
 def test_a_crash_in_the_students_code_keeps_its_traceback(attempt):

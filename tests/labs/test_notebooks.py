@@ -1,57 +1,34 @@
-import shutil
+import asyncio
 import subprocess
 import sys
-import tempfile
 
 import nbformat
 import pytest
 from matplotlib import font_manager
 from nbclient import NotebookClient
 
-each_lab = pytest.mark.parametrize("lab", range(5), ids=lambda lab: f"lab{lab + 1}")
+from rankfb_envs.labs import handout, kernel
 
 
-def run_build(build, *arguments):
-    command = [sys.executable, build.HERE / "build.py", *arguments]
-    return subprocess.run(command, capture_output=True, text=True)
+def run(*arguments, **options):
+    return subprocess.run([sys.executable, *arguments], capture_output=True, text=True, **options)
 
 
-@pytest.fixture(scope="module")
-def solutions(build, tmp_path_factory):
-    """An instructor's folder, away from the checkout."""
-    folder = tmp_path_factory.mktemp("labs") / "solutions"
-    assert run_build(build, folder, "--solutions").returncode == 0
-    return folder
-
-
-def tagged(notebook, *tags):
-    return [cell for cell in notebook.cells if set(tags) & set(cell.metadata.get("tags", []))]
-
-
-def execute(notebook, folder, **options):
-    """Run in a kernel of its own. What a busy machine changes must not fail a test."""
+async def execute(notebook):
+    """Run alone in an empty folder. What a busy machine changes must not fail a test."""
     font_manager.findfont("sans")  # builds the font cache here; a slow build warns on stderr
-    client = NotebookClient(
-        notebook,
-        timeout=300,
-        resources={"metadata": {"path": folder}},
-        coalesce_streams=True,  # one `print` can arrive in two pieces
-        **options,
-    )
-    with tempfile.TemporaryDirectory() as sockets:
-        if sys.platform != "win32":  # kernels that start together can pick the same TCP port
-            manager = client.create_kernel_manager()
-            manager.transport, manager.ip = "ipc", f"{sockets}/kernel"
-        client.execute()
+    client = NotebookClient(notebook, timeout=300, coalesce_streams=True)  # a print can be split
+    async with kernel.started(client, MPLBACKEND="module://matplotlib_inline.backend_inline"):
+        for index, cell in enumerate(notebook.cells):
+            await client.async_execute_cell(cell, index)
 
 
-@each_lab
-def test_solutions_pass_and_draw_every_plot(build, solutions, lab, monkeypatch):
-    monkeypatch.delenv("MPLBACKEND", raising=False)
-    notebook = nbformat.read(solutions / f"{build.SOURCES[lab].stem}.ipynb", 4)
-    execute(notebook, solutions)
-    checks = tagged(notebook, "check")
-    assert len(checks) == len(tagged(notebook, "exercise")) >= 4
+@pytest.mark.parametrize("lab", handout.notebooks(), ids="lab{}".format)
+def test_solutions_pass_and_draw_every_plot(build, lab):
+    notebook = build.notebook(build.SOURCES[lab - 1], solutions=True)
+    asyncio.run(execute(notebook))
+    checks = [cell for cell in notebook.cells if cell.metadata.get("tags") == ["check"]]
+    assert len(checks) == len(handout.exercises(lab)) >= 4
     assert all([output.text for output in cell.outputs] == ["Correct.\n"] for cell in checks)
     for cell in notebook.cells:
         outputs = cell.get("outputs", [])
@@ -60,36 +37,39 @@ def test_solutions_pass_and_draw_every_plot(build, solutions, lab, monkeypatch):
             assert sum("image/png" in output.get("data", {}) for output in outputs) == 1
 
 
-@each_lab
-def test_checks_reject_the_blanks_without_a_traceback(build, solutions, lab):
-    notebook = build.notebook(build.SOURCES[lab], solutions=False)
-    assert not tagged(notebook, "solution")
-    notebook.cells = tagged(notebook, "setup", "exercise", "check")
-    execute(notebook, solutions, allow_error_names=["NotYet"])
-    for cell in tagged(notebook, "check"):
-        ((line,),) = [output.traceback for output in cell.outputs]
-        assert line.startswith("Not yet. Part of this exercise is blank")
+@pytest.mark.parametrize("lab", handout.notebooks(), ids="lab{}".format)
+def test_a_shipped_notebook_holds_no_answer(cells, lab):
+    shipped = [cell.source for cell in nbformat.read(handout.notebooks()[lab], 4).cells]
+    answers = cells(lab, "exercise", "solution")
+    assert len(answers) == len(handout.exercises(lab)) + 1
+    assert not set(answers) & set(shipped)
 
 
-def test_a_handout_has_no_answers_and_replaces_no_work(build, tmp_path):
-    folder = tmp_path / "handout"
-    assert run_build(build, folder).returncode == 0
-    notebooks = [f"{source.stem}.ipynb" for source in build.SOURCES]
-    assert sorted(path.name for path in folder.iterdir()) == [*notebooks, "checks"]
-    first = folder / notebooks[0]
-    assert first.read_text("utf-8") == (build.HERE / first.name).read_text("utf-8")
+def test_without_the_package_the_first_cell_says_how_to_install(tmp_path):
+    notebooks = [nbformat.read(path, 4) for path in handout.notebooks().values()]
+    (first,) = {next(c.source for c in own.cells if c.cell_type == "code") for own in notebooks}
+    assert "%pip install" in run("-I", "-S", "-c", first, cwd=tmp_path).stderr
+
+
+def test_the_labs_command_writes_only_what_is_missing(tmp_path):
+    (mine := tmp_path / "1-rankings.ipynb").write_text("my work")
+    done = run("-m", "rankfb_envs", "labs", tmp_path)
+    assert f"Kept {mine}" in done.stdout
+    assert mine.read_text() == "my work"
+    _, *others = handout.notebooks().values()
+    assert len(list(tmp_path.iterdir())) == 1 + len(others)
+    assert all((tmp_path / own.name).read_text("utf-8") == own.read_text("utf-8") for own in others)
+
+
+def test_the_builder_needs_a_new_folder(build, tmp_path):
+    script, folder = build.HERE / "build.py", tmp_path / "solutions"
+    assert run(script, folder, "--solutions").returncode == 0
+    first = folder / "1-rankings.ipynb"
+    assert "**Answers.**" in first.read_text("utf-8")
     first.write_text("my work")
-    assert "already exists" in run_build(build, folder).stderr
+    assert "already exists" in run(script, folder).stderr
+    assert "required" in run(script, cwd=folder).stderr
     assert first.read_text() == "my work"
-
-
-def test_a_students_copy_of_the_builder_keeps_their_answers(build, tmp_path):
-    copy = shutil.copytree(build.HERE, tmp_path / "labs")
-    (copy / "1-rankings.ipynb").write_text("my work")
-    for arguments in [[], ["."], ["--solutions"]]:
-        command = [sys.executable, "build.py", *arguments]
-        assert subprocess.run(command, cwd=copy, capture_output=True).returncode == 2
-    assert (copy / "1-rankings.ipynb").read_text() == "my work"
 
 
 def test_an_unclosed_marker_cannot_leak_an_answer(build, tmp_path):

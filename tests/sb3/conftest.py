@@ -1,4 +1,11 @@
+from importlib.util import find_spec
+
 import pytest
+
+# The `test` extra leaves these packages out on systems for which they have no wheels.
+collect_ignore_glob = [] if find_spec("supersuit") else ["test_learning.py"]
+if not find_spec("stable_baselines3"):
+    collect_ignore_glob = ["test_*.py"]
 
 
 @pytest.fixture(autouse=True)

@@ -8,8 +8,9 @@
 #
 # - compute the probability of a ranking under the Plackett-Luce model;
 # - say what rankings can never reveal;
-# - write Algorithm 1 of *Online Learning and Equilibrium Computation with Ranking Feedback*, and
-#   say how its error depends on the number of rankings and on the temperature.
+# - write Algorithm 1 of Liu et al.,
+#   [Online Learning and Equilibrium Computation with Ranking Feedback](https://arxiv.org/abs/2603.19221),
+#   and say how its error depends on the number of rankings and on the temperature.
 #
 # Run the cells in order. Each exercise has a blank to fill in, and then a check that says what is
 # wrong. The first use of an environment compiles it, which takes a few seconds.
@@ -20,9 +21,8 @@ import itertools
 import gymnasium as gym
 import matplotlib.pyplot as plt
 import numpy as np
-from checks import lab1 as check
 
-import rankfb_envs  # noqa: F401 (registers the environments)
+from rankfb_envs.labs.checks import lab1 as check
 
 plt.rcParams.update({"figure.figsize": (7, 3.5), "figure.constrained_layout.use": True})
 

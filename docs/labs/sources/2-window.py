@@ -17,11 +17,11 @@ from collections import deque
 import gymnasium as gym
 import matplotlib.pyplot as plt
 import numpy as np
-from checks import lab2 as check
 from scipy.special import logit
 
 import rankfb_agents
 from rankfb_envs import play
+from rankfb_envs.labs.checks import lab2 as check
 
 plt.rcParams.update({"figure.figsize": (7, 3.5), "figure.constrained_layout.use": True})
 

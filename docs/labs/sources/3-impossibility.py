@@ -18,11 +18,11 @@ from functools import partial
 import gymnasium as gym
 import matplotlib.pyplot as plt
 import numpy as np
-from checks import lab3 as check
 from scipy.special import expit as sig
 
 import rankfb_agents
 from rankfb_envs import play
+from rankfb_envs.labs.checks import lab3 as check
 
 plt.rcParams.update({"figure.figsize": (7, 3.5), "figure.constrained_layout.use": True})
 

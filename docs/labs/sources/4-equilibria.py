@@ -16,10 +16,10 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import pettingzoo
-from checks import lab4 as check
 
 import rankfb_agents
 from rankfb_envs import games, play
+from rankfb_envs.labs.checks import lab4 as check
 
 plt.rcParams.update({"figure.figsize": (7, 3.5), "figure.constrained_layout.use": True})
 

@@ -3,8 +3,8 @@
 #
 # The smallest ranking is a duel: you try two arms, and hear only which did better. How much does
 # that cost you, compared with seeing the gains? *Partial monitoring* answers this for every finite
-# kind of feedback at once. We follow Gajane and Urvoy, *Utility-based Dueling Bandits as a Partial
-# Monitoring Game*.
+# kind of feedback at once. We follow Gajane and Urvoy,
+# [Utility-based Dueling Bandits as a Partial Monitoring Game](https://arxiv.org/abs/1507.02750).
 #
 # **Goals.** By the end you can
 #
@@ -19,11 +19,11 @@
 import gymnasium as gym
 import matplotlib.pyplot as plt
 import numpy as np
-from checks import lab5 as check
 from scipy.special import softmax
 
 import rankfb_agents
 from rankfb_envs import partial_monitoring, play
+from rankfb_envs.labs.checks import lab5 as check
 from rankfb_envs.partial_monitoring.drawing import draw_cells
 
 plt.rcParams.update({"figure.figsize": (7, 3.5), "figure.constrained_layout.use": True})

@@ -4,16 +4,29 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
-from .marking import check, compare, numbers, require, show
+from rankfb_envs.labs.checks.marking import (
+    CASES,
+    ask,
+    check,
+    close,
+    compare,
+    compare_strictly,
+    numbers,
+    rankings_with,
+    require,
+    show,
+)
 
 _RANKINGS = [[1, 2, 0], [0, 1, 2], [1, 0, 2], [2, 1, 0], [1, 2, 0]]  # 0 leads 2 twice, 1 four times
 _OF_FOUR = [[0, 3, 1, 2], [2, 0, 1, 3], [3, 2, 1, 0]]
+_ANY_CASE = "Allow any number of actions and of rankings, and any tau."
 _ANY_NUMBER = "Allow any number of actions: here the last action is 3."
 
 
 @check
-def ranking_probability(answer: Callable[..., Any]) -> None:
+def ranking_probability(answer: Callable[..., Any], rng: Generator) -> None:
     call = "ranking_probability([1, 2, 0], np.log([4, 2, 1]), tau={})".format
     mistakes = {
         "That is only the first place. Multiply in a factor for each later place.": 2 / 7,
@@ -33,26 +46,32 @@ def ranking_probability(answer: Callable[..., Any]) -> None:
     compare(call(0.5), value, 4 / 21 * 1 / 17, "The weights are now 16, 4 and 1.", mistakes)
     value = answer(np.array([3, 0, 2, 1]), np.zeros(4), 1.0)
     compare("With 4 equal utilities, a probability", value, 1 / 24, "Allow any number of actions.")
+    for _ in range(CASES):  # choose each place's chance, and find utilities that give them
+        size, tau = rng.integers(2, 7), rng.uniform(0.3, 3)
+        chances = np.append(rng.uniform(0.3, 0.8, size - 1), 1)
+        weights = chances * np.append(1, np.cumprod(1 - chances[:-1]))
+        ranking = rng.permutation(size)
+        utility = (tau * np.log(weights) + rng.normal())[ranking.argsort()]
+        asked = ask("ranking_probability", answer, ranking, utility, tau)
+        compare_strictly(*asked, chances.prod(), _ANY_CASE)
 
 
 @check
-def same_rankings(answer: Any) -> None:
+def same_rankings(answer: Any, rng: Generator) -> None:
     twin = numbers("twin", answer, (4,))
     require(twin[-1] == 0, "The last utility must be 0. What can you add to all four for free?")
     gaps, unchanged = np.array([0.9, 0.4, -0.5, 0.0]), "Halving tau alone sharpens the rankings."
-    require(not np.allclose(twin, gaps), f"{unchanged} Rescale the utilities to undo that.")
+    require(not close(twin, gaps), f"{unchanged} Rescale the utilities to undo that.")
+    require(not close(twin, 2 * gaps), "Rankings depend on u / tau: you scaled the wrong way.")
     require(
-        not np.allclose(twin, 2 * gaps), "Rankings depend on u / tau: you scaled the wrong way."
-    )
-    require(
-        np.allclose(twin, gaps / 2),
+        close(twin, gaps / 2),
         f"Each difference to the last utility, over tau, must stay {show(gaps)}. "
         f"Yours are {show(twin / 0.5)}.",
     )
 
 
 @check
-def win_rates(answer: Callable[..., Any]) -> None:
+def win_rates(answer: Callable[..., Any], rng: Generator) -> None:
     mistakes = {
         "Those are counts. Divide by the number of rankings.": [2, 4, 0],
         "Those are the losses. Ahead means a smaller place.": [0.6, 0.2, 0],
@@ -65,10 +84,13 @@ def win_rates(answer: Callable[..., Any]) -> None:
     compare(
         f"win_rates({_OF_FOUR})", answer(np.array(_OF_FOUR)), [2 / 3, 1 / 3, 1 / 3, 0], _ANY_NUMBER
     )
+    for _ in range(CASES):
+        rankings, wins, _ = _random_rankings(rng)
+        compare_strictly(*ask("win_rates", answer, rankings), wins / len(rankings), _ANY_CASE)
 
 
 @check
-def estimate(answer: Callable[..., Any]) -> None:
+def estimate(answer: Callable[..., Any], rng: Generator) -> None:
     logits = np.log([2 / 3, 4, 1])
     mistakes = {
         "Multiply the logit by tau.": logits,
@@ -86,3 +108,14 @@ def estimate(answer: Callable[..., Any]) -> None:
         value = answer(np.array([[0, 2, 1]] * 3), tau)
         what = f"When 0 always wins and 1 always loses, the estimate at tau={tau}"
         compare(what, value, [2, -2, 0], "Clip to [-2, 2], after multiplying by tau.")
+    for _ in range(CASES):
+        (rankings, wins, losses), tau = _random_rankings(rng), rng.uniform(0.1, 0.7)
+        expected = [*tau * np.log(wins[:-1] / losses[:-1]), 0]
+        compare_strictly(*ask("estimate", answer, rankings, tau), expected, _ANY_CASE)
+
+
+def _random_rankings(rng: Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Rankings, and each action's wins and losses against the last. Each has some of both."""
+    ahead = rng.random((rng.integers(2, 12), rng.integers(2, 7))) < 0.5
+    ahead[0], ahead[:, -1] = ~ahead[1], False
+    return rankings_with(ahead, rng), ahead.sum(axis=0), (~ahead).sum(axis=0)

@@ -4,18 +4,28 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
-import rankfb_agents
-from rankfb_agents.paper import estimate
-from rankfb_envs import Setting
-
-from .marking import check, compare, numbers, require, show
+from rankfb_envs.agent import make
+from rankfb_envs.labs.checks.marking import (
+    CASES,
+    ask,
+    check,
+    close,
+    compare,
+    compare_strictly,
+    numbers,
+    rankings_with,
+    require,
+    show,
+)
+from rankfb_envs.setting import Setting
 
 _RANKINGS = [[0, 2, 1], [1, 2, 0], [1, 0, 2], [2, 1, 0], [1, 2, 0], [0, 2, 1], [0, 1, 2]]
 
 
 @check
-def window(answer: Callable[..., Any]) -> None:
+def window(answer: Callable[..., Any], rng: Generator) -> None:
     size, tau = 4, 0.5
     own = answer(3, size)
     for t, ranking in enumerate(_RANKINGS, 1):
@@ -33,7 +43,18 @@ def window(answer: Callable[..., Any]) -> None:
         }
         hint = "Keep each action's wins over the last action, in the last `size` rankings only."
         compare(what, own.win_rates(), _rates(t, size), hint, mistakes)
-    compare("estimate()", own.estimate(tau), estimate(_RANKINGS[-size:], 3, tau), "Restore it.")
+    own.add(np.array([1, 2, 0]))  # the win rates are now 1/2 and 3/4
+    compare("estimate()", own.estimate(tau), [0, tau * np.log(3), 0], "Restore it.")
+    for _ in range(CASES):
+        n_actions, size = int(rng.integers(2, 7)), int(rng.integers(1, 9))
+        ahead = rng.random((12, n_actions)) < 0.5
+        ahead[:, -1] = False
+        own, rankings = answer(n_actions, size), rankings_with(ahead, rng)
+        for t, ranking in enumerate(rankings, 1):
+            own.add(ranking.copy())
+            what = f"With size {size}, after adding {rankings[:t].tolist()}, win_rates()"
+            hint = "Allow any size and any number of actions, and let each Window start empty."
+            compare_strictly(what, own.win_rates(), ahead[:t][-size:].mean(axis=0), hint)
 
 
 def _rates(t: int, size: int) -> np.ndarray:
@@ -42,7 +63,7 @@ def _rates(t: int, size: int) -> np.ndarray:
 
 
 @check
-def best_window(answer: Callable[..., Any]) -> None:
+def best_window(answer: Callable[..., Any], rng: Generator) -> None:
     mistakes = {
         "That makes the two terms equal. Set the derivative of their sum to 0.": 2000 ** (2 / 3),
         "The derivative gives m^(3/2), so the last step is the power 2/3.": 1000**1.5,
@@ -51,25 +72,40 @@ def best_window(answer: Callable[..., Any]) -> None:
     hint = "The derivative of noise / sqrt(m) is -noise / (2 m^(3/2))."
     compare("best_window(2, 0.001)", answer(2, 0.001), 100, hint, mistakes)
     compare("best_window(1, 0.0625)", answer(1, 0.0625), 4, hint)
+    for _ in range(CASES):
+        size, drift = rng.uniform(2, 500), rng.uniform(0.001, 0.1)
+        asked = ask("best_window", answer, 2 * drift * size**1.5, drift)
+        compare_strictly(*asked, size, "Return a real number: do not round it.")
 
 
 @check
-def algorithm_2(answer: Callable[..., Any]) -> None:
+def algorithm_2(answer: Callable[..., Any], rng: Generator) -> None:
     _follow_paper(answer, size=4, eta=0.1, tau=0.5)  # these steps stay inside the simplex
     _follow_paper(answer, size=3, eta=0.3, tau=2.0)  # and these reach its boundary
+    for n_actions in (2, 3, 5):
+        rankings = [rng.permutation(n_actions).tolist() for _ in range(8)]
+        eta, tau = rng.uniform(0.05, 1, 2).round(2).tolist()
+        _follow_paper(answer, int(rng.integers(1, 6)), eta, tau, rankings)
 
 
-def _follow_paper(answer: Callable[..., Any], size: int, eta: float, tau: float) -> None:
-    setting = Setting(n_actions=3, bandit=False, tau=tau)
+def _follow_paper(
+    answer: Callable[..., Any],
+    size: int,
+    eta: float,
+    tau: float,
+    rankings: list[list[int]] = _RANKINGS,
+) -> None:
+    n_actions = len(rankings[0])
+    setting = Setting(n_actions=n_actions, bandit=False, tau=tau)
     own = answer(setting, window=size, eta=eta)
-    reference = rankfb_agents.make("paper", setting, 0, window=size, eta=eta, oracle="pgd", clip=2)
+    reference = make("paper", setting, 0, window=size, eta=eta, oracle="pgd", clip=2)
     compare("The first strategy", own.act(), reference.act(), "Start from the uniform strategy.")
-    for t, ranking in enumerate(_RANKINGS, 1):
+    for t, ranking in enumerate(rankings, 1):
         before = reference.act()
         own.observe(np.array(ranking))
         reference.observe(ranking)
-        what = f"With window={size}, eta={eta} and tau={tau}, the strategy after {_RANKINGS[:t]}"
-        strategy = numbers(what, own.act(), (3,))
+        what = f"With window={size}, eta={eta} and tau={tau}, the strategy after {rankings[:t]}"
+        strategy = numbers(what, own.act(), (n_actions,))
         require(
             strategy.min() >= 0 and np.isclose(strategy.sum(), 1),
             f"{what} is {show(strategy)}, which is not a distribution. Use `project`.",
@@ -78,7 +114,7 @@ def _follow_paper(answer: Callable[..., Any], size: int, eta: float, tau: float)
         mistakes = {
             "It did not move. Add the ranking first, then estimate, then store the step.": before,
             "You stepped downhill. These are utilities, not losses.": before - step + step.mean(),
-            "Step from the current strategy, not from scratch.": 1 / 3 + step - step.mean(),
+            "Step from the current strategy, not from scratch.": 1 / n_actions + step - step.mean(),
         }
         hint = f"The estimate is {show(reference.estimate)}. Check your use of eta and of tau."
         if reference.act().min() == 0:
@@ -87,8 +123,8 @@ def _follow_paper(answer: Callable[..., Any], size: int, eta: float, tau: float)
 
 
 @check
-def propose(answer: Callable[..., Any]) -> None:
-    rng, strategy = np.random.default_rng(0), np.array([0.75, 0.25, 0.0, 0.0])
+def propose(answer: Callable[..., Any], rng: Generator) -> None:
+    strategy = np.array([0.75, 0.25, 0.0, 0.0])
     given = strategy.copy()
     answer(given, 0.4, 3, rng)
     require(np.array_equal(given, strategy), "You changed `strategy`. Mix it into a new array.")
@@ -102,7 +138,7 @@ def propose(answer: Callable[..., Any]) -> None:
     shares, expected = np.bincount(ids.astype(int).ravel(), minlength=4) / ids.size, [11, 5, 2, 2]
     require(shares.min() > 0, "An action of probability 0 is never proposed. Mix in exploration.")
     require(
-        np.allclose(shares, np.divide(expected, 20), atol=0.025),
+        abs(shares - np.divide(expected, 20)).max() < 0.03,
         f"With strategy {show(strategy)} and gamma=0.4, the actions' shares should be near "
         f"{show(np.divide(expected, 20))}, but are {show(shares)}.\n"
         "Uniform play gets the weight gamma, and the strategy gets the rest.",
@@ -115,3 +151,15 @@ def propose(answer: Callable[..., Any]) -> None:
         "The draws are independent: do not decide once for the whole proposal whether to explore.",
     )
     numbers("With k=2, a proposal", answer(given, 0.4, 2, rng), (2,))
+    for n_actions, gamma in [(3, 0.0), (3, 1.0), (6, rng.uniform(0.2, 0.8))]:
+        strategy, k = rng.dirichlet(np.full(n_actions, 0.5)), int(rng.integers(4, 7))
+        what = f"With strategy {show(strategy)}, gamma={gamma:.2f} and k={k}"
+        draws = [answer(strategy.copy(), gamma, k, rng) for _ in range(1000)]
+        ids = np.array([numbers(f"{what}, a proposal", draw, (k,)) for draw in draws])
+        shares = (ids[..., None] == np.arange(n_actions)).mean(axis=(0, 1))
+        wanted = np.average([np.full(n_actions, 1 / n_actions), strategy], 0, [gamma, 1 - gamma])
+        require(
+            close(shares.sum(), 1) and abs(shares - wanted).max() < 0.045,  # 5.7 standard errors
+            f"{what}, the actions' shares should be near {show(wanted)}, but are {show(shares)}.\n"
+            "Allow any number of actions, and any gamma from 0 to 1.",
+        )

@@ -1,1 +1,0 @@
-"""The exercises' checks, a module for each lab. Keep this folder beside the notebooks."""

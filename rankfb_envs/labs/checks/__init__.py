@@ -1,0 +1,1 @@
+"""The exercises' checks, a module for each lab."""
