@@ -30,6 +30,7 @@ class State:
     """
 
     __slots__ = ("__dict__", "__weakref__", "_floats", "_ints", "_pointers")
+    shareable: ClassVar[tuple[str, ...]] = ()  # fields that `replicas` need not copy
     _fields: ClassVar[dict[str, Field]] = {}
     _slots: ClassVar[dict[str, int]] = {}  # the word that points to each virtual method
     _size: ClassVar[int] = 0

@@ -7,6 +7,7 @@ import numpy as np
 
 from rankfb_envs import limits, schedules
 from rankfb_envs.checks import InputError, brief
+from rankfb_envs.compiled import replicas
 from rankfb_envs.envs.single import SingleEnv
 
 _OBJECT_BYTES = 20_000  # a copy's Python objects, apart from the contents of its arrays
@@ -27,20 +28,12 @@ def make_copies(env_class: Any, count: int, options: dict[str, Any]) -> tuple[Si
         options = options | {"schedule": schedule}
     first = env_class(**options)
     shared = {id(part): part for part in _fixed_parts(first, schedule)}
+    parts = replicas.own_parts(first.episode, shared)
     trial = dict(shared)  # deepcopy's memo: the id of each part, and what takes its place
     copy.deepcopy(first, trial)
-    arrays = {key: part for key, part in trial.items() if key not in shared and _is_numeric(part)}
-    _check_memory(first, count, sum(array.nbytes for array in arrays.values()))
-    # Each array's copies are the rows of one table, so that a step reads memory in order.
-    tables = {key: np.repeat(array[None], count, axis=0) for key, array in arrays.items()}
-    return tuple(
-        copy.deepcopy(first, shared | {key: table[row, ...] for key, table in tables.items()})
-        for row in range(count)
-    )
-
-
-def _is_numeric(part: Any) -> bool:
-    return type(part) is np.ndarray and not part.dtype.hasobject
+    arrays = (part for key, part in trial.items() if key not in shared)
+    _check_memory(first, count, sum(a.nbytes for a in arrays if isinstance(a, np.ndarray)))
+    return tuple(copy.deepcopy(first, memo) for memo in replicas.replicate(parts, count, shared))
 
 
 def _fixed_parts(env: SingleEnv, schedule: schedules.Schedule | None) -> list[Any]:
@@ -49,8 +42,6 @@ def _fixed_parts(env: SingleEnv, schedule: schedules.Schedule | None) -> list[An
     if schedule is not None:
         data = [value for value in vars(schedule).values() if isinstance(value, np.ndarray)]
         parts += [schedule, *data]
-    for state in (env.episode.seat, env.episode.process):
-        parts += [getattr(state, name, None) for name in state.constants]
     return parts
 
 

@@ -1,7 +1,7 @@
 """The source of one learner's utilities."""
 
 import math
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +28,6 @@ class Process(State):
     variation: float
     rng: Stream  # the instance's stream
     advances_first: bool
-    constants: ClassVar[tuple[str, ...]] = ()  # fields that no kernel writes, which copies share
 
     def __init__(self, n_actions: int, n_features: int = 0, varies_actions: bool = False) -> None:
         self.utility, self.previous = np.zeros(n_actions), np.zeros(n_actions)

@@ -16,13 +16,13 @@ class Rows(Draws):
     table: FloatTable  # on [-1, 1], as `contexts` is
     contexts: FloatTable
     row: int
-    constants = ("table", "contexts", "order")
+    shareable = ("table", "contexts", "order")
 
     def __init__(self, table: np.ndarray, contexts: np.ndarray | None = None) -> None:
         contexts = np.zeros((len(table), 0)) if contexts is None else contexts
         super().__init__(table.shape[1], contexts.shape[1], bool(np.isnan(table.sum())))
-        self.table = np.require(table, requirements="CW")
-        self.contexts = np.require(contexts, requirements="CW")
+        self.table = np.require(table, requirements=["C", "W"])
+        self.contexts = np.require(contexts, requirements=["C", "W"])
 
     @inline
     def load(self, row: int) -> None:

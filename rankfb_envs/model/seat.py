@@ -1,6 +1,6 @@
 """One learner's side of a round, whatever its feedback and wherever its utilities come from."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +22,6 @@ class Seat(State):
     noise: Stream
     observation: Ints
     blank: int  # what fills the observation before the first round
-    constants: ClassVar[tuple[str, ...]] = ()  # fields that no kernel writes, which copies share
 
     def __init__(self, setting: Setting, units: Units, reveal: bool) -> None:
         self.horizon, self.reveal, self.blank = (
