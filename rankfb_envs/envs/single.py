@@ -5,6 +5,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 from gymnasium.error import ResetNeeded
+from gymnasium.utils import seeding
 
 from rankfb_envs.checks import InputError, brief, whole
 from rankfb_envs.envs import rendering
@@ -67,7 +68,9 @@ class SingleEnv(Guarded, FixedOptions, gym.Env[Any, Any]):
     @property
     def np_random(self) -> np.random.Generator:
         """Gymnasium's generator. Assigning one seeds the environment's streams from it."""
-        return super().np_random
+        if self._np_random is None:
+            self._np_random, self._np_random_seed = seeding.np_random(self._np_random_seed)
+        return self._np_random
 
     @np_random.setter
     def np_random(self, generator: np.random.Generator) -> None:
@@ -75,6 +78,10 @@ class SingleEnv(Guarded, FixedOptions, gym.Env[Any, Any]):
             raise InputError(f"np_random must be a NumPy Generator, not {brief(generator)}")
         self.episode.seed(int(generator.integers(2**63)))
         self._np_random, self._np_random_seed, self._seeded = generator, -1, True
+
+    def note_seed(self, seed: int) -> None:
+        """Take note that a vector environment has seeded the streams with `seed`."""
+        vars(self).update(_np_random=None, _np_random_seed=seed, _seeded=True)
 
     @property
     def action_names(self) -> tuple[str, ...]:

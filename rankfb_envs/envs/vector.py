@@ -17,6 +17,7 @@ from rankfb_envs.envs.copies import make_copies
 from rankfb_envs.envs.options import check_time_limit
 from rankfb_envs.envs.single import SingleEnv, with_context
 from rankfb_envs.model.batch import Batch
+from rankfb_envs.model.seeding import LARGEST_SEED
 from rankfb_envs.threads import Guarded
 
 _MODES = {mode.value: mode for mode in AutoresetMode}
@@ -91,8 +92,14 @@ class NativeVectorEnv(Guarded, VectorEnv[Any, Any, Any]):
             seeds, chosen = self._seeds(seed), self._chosen(options or {})
             if not self._started and len(chosen) < self.num_envs:
                 raise ResetNeeded("the first reset must reset every copy: leave out reset_mask")
+            given = ((copy, seeds[copy]) for copy in chosen)
+            short = {copy: own for copy, own in given if own is not None and own <= LARGEST_SEED}
+            if short:
+                self._batch.seed(short)
             for copy in chosen:
-                self.envs[copy].reset(seed=seeds[copy])
+                if copy in short:
+                    self.envs[copy].note_seed(short[copy])
+                self.envs[copy].reset(seed=None if copy in short else seeds[copy])
             self._batch.read_all()
             self._started = True
             return self._observations(), {}

@@ -7,6 +7,8 @@ import numpy as np
 from rankfb_envs.compiled import Floats, FloatTable, Ints, IntTable, State, inline, kernel
 from rankfb_envs.model.episode import Episode
 from rankfb_envs.model.move import Move
+from rankfb_envs.model.seeding import seed_words
+from rankfb_envs.model.stream import Purpose
 
 
 class Moves(Move):
@@ -49,6 +51,20 @@ class Batch(State):
         self.contexts = np.zeros((copies, len(seat.move.context)))
         self.available = np.zeros((copies, len(seat.move.available)), np.int64)
         self.rewards, self.ended = np.zeros(copies), np.zeros(copies, np.int64)
+
+    def seed(self, seeds: dict[int, int]) -> None:
+        """Do what `Episode.seed` does, for each copy that has a seed."""
+        copies, numbers = np.array(list(seeds), np.int64), np.array(list(seeds.values()), np.int64)
+        self._seed(
+            copies, seed_words(numbers, Purpose.INSTANCE), seed_words(numbers, Purpose.NOISE)
+        )
+
+    @kernel
+    def _seed(self, copies: Ints, instances: IntTable, noises: IntTable) -> None:
+        for row in range(len(copies)):
+            episode = self.episodes[copies[row]]
+            episode.process.rng.start_from(instances[row])
+            episode.seat.noise.start_from(noises[row])
 
     @kernel
     def first_illegal(self) -> int:

@@ -41,6 +41,13 @@ class Stream(State):
         self.a, self.b, self.c, self.counter = words.view(np.int64).tolist()
         return self
 
+    @kernel
+    def start_from(self, words: Ints) -> None:
+        """Start as SFC64 does from three words of a seed sequence."""
+        self.a, self.b, self.c, self.counter = words[0], words[1], words[2], 1
+        for _ in range(12):
+            self.bits()
+
     @inline
     def bits(self) -> np.uint64:
         a, b, c = np.int64(self.a), np.int64(self.b), np.int64(self.c)

@@ -11,6 +11,8 @@ from gymnasium.error import ResetNeeded
 from rankfb_envs import InputError, limits, readers, registry
 from rankfb_envs.envs.ranking import InstFull
 from rankfb_envs.envs.vector import NativeVectorEnv
+from rankfb_envs.model.process import Process
+from rankfb_envs.schedules import Schedule
 from support import COPIERS, plain, random_actions, transcript
 
 
@@ -186,3 +188,34 @@ def test_bad_options(options, message):
 def test_an_overridden_method_is_never_skipped(method):
     with pytest.raises(InputError, match=f"{method} method.*sync"):
         NativeVectorEnv(type("Own", (InstFull,), {method: lambda self: None}), 2)
+
+
+def test_seeding_all_copies_at_once_gives_numpys_streams():
+    seeds = [0, 1, 2**31, 2**32 - 1, 2**32, 123456789012345, 2**63 - 1, 2**63, 2**200]
+    native = make("InstFull", len(seeds))
+    sync = gym.make_vec("RankFB-InstFull-v0", len(seeds), "sync")
+    native.reset(seed=seeds), sync.reset(seed=seeds)
+    actions = random_actions(native, 3)
+    assert transcript(native, actions) == transcript(sync, actions)
+    assert plain(native.regret) == plain(sync.get_attr("regret"))
+
+
+class Echo(Process):
+    """Keeps plain Python state beside its fields."""
+
+    def __init__(self, n_actions):
+        super().__init__(n_actions)
+        self.calls, self.alias = [], self.utility
+
+    def prepare(self, ledger):
+        self.calls.append(ledger.t)
+        self.alias[:] = len(self.calls) / 10
+
+
+def test_each_copy_has_its_own_python_state():
+    schedule = type("Echoes", (Schedule,), {"process": lambda self, n, horizon: Echo(n)})()
+    envs = started("InstFull", schedule=schedule, reveal=True)
+    assert [step[1] for step in transcript(envs, random_actions(envs, 2))] == [
+        pytest.approx([0.1] * 3),
+        pytest.approx([0.2] * 3),
+    ]
