@@ -56,7 +56,7 @@ def replicate(
 def _replicate_state(
     state: State, count: int, tables: dict[int, np.ndarray], columns: dict[int, list[Any]]
 ) -> tuple[np.ndarray, list[State]]:
-    """The table of its copies' records, which point to their own rows of `tables`, and the copies."""
+    """The copies' records, which point to their own rows of `tables`, and the copies."""
     state._address  # noqa: B018 (it links the virtual methods)
     records = np.repeat(np.asarray(state._ints)[None], count, axis=0)
     own = {name: columns[id(value)] for name, value in vars(state).items() if id(value) in columns}

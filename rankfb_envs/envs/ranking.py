@@ -68,9 +68,12 @@ class RankingEnv(SingleEnv):
             delay=delay,
             n_features=max(schedule.n_features, 1) if self.contextual else 0,
         )
+        hidden = {"noise": noise, "position_bias": position_bias}
+        if hidden == {"noise": "gumbel", "position_bias": 0.0}:
+            hidden = {}  # so that any kind of feedback can be played here
         super().__init__(
             setting,
-            setting.kind.seat(schedule.units, reveal, noise=noise, position_bias=position_bias),
+            setting.kind.seat(schedule.units, reveal, **hidden),
             schedule.process(setting.n_actions, setting.horizon),
             names=schedule.names,
             instance_seed=instance_seed,

@@ -11,7 +11,7 @@ _POOL = 4
 
 
 def seed_words(seeds: np.ndarray, purpose: Purpose) -> np.ndarray:
-    """The three words that `Stream.start_from` takes for each seed, by the hash of NumPy's `SeedSequence`."""
+    """Three words for `Stream.start_from` from each seed, by NumPy's `SeedSequence` hash."""
     zeros = np.zeros(len(seeds), np.uint32)
     entropy = [seeds.astype(np.uint32), (seeds >> 32).astype(np.uint32), zeros, zeros]
     absorb, squeeze = _hasher(0x43B0D7E5, 0x931E8875), _hasher(0x8B51F9DD, 0x58F38DED)
