@@ -34,16 +34,22 @@ class DuelingAgent(SealedAgent):
         self.t = 1
         self._earlier: dict[tuple[int, int], list[tuple[float, float]]] = {}  # open duels' chances
 
-    def act(self) -> Any:
+    def act(self) -> Any:  # type: ignore[override]
         """The two arms of a duel. Earlier duels may still await their results."""
-        if self.pending:
-            self._set_aside()
-        return super().act()
+        with self.thread_guard:
+            if self.pending:
+                self._set_aside()
+            return super().act()
 
     def observe(self, observation: Any, pair: Any = None) -> None:
         """Learn a duel's result. With several open, `pair` says which, as `act` returned it."""
-        if pair is None and not self._earlier:
-            return super().observe(observation)
+        with self.thread_guard:
+            if pair is None and not self._earlier:
+                super().observe(observation)
+            else:
+                self._observe_late(observation, pair)
+
+    def _observe_late(self, observation: Any, pair: Any) -> None:
         if self.pending:
             self._set_aside()
         duel = self._open_duel(pair)

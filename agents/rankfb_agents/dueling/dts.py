@@ -7,6 +7,7 @@ import numpy as np
 from rankfb_agents.dueling.base import DuelingAgent, require_few_arms
 from rankfb_agents.dueling.beta import Beliefs, BetaSampler
 from rankfb_agents.dueling.tally import Tally, random_leader
+from rankfb_agents.dueling.tournament import Tournament
 from rankfb_envs.compiled import Floats, inline, kernel
 from rankfb_envs.setting import Setting
 
@@ -26,7 +27,7 @@ class DoubleThompson(DuelingAgent):
     tally: Tally
     beta: BetaSampler
     beliefs: Beliefs
-    hopes: Floats  # each arm's count of U_ab > 1/2
+    tournament: Tournament
     scores: Floats
 
     def __init__(self, setting: Setting, seed: int | None = None, *, alpha: float = 0.51) -> None:
@@ -34,7 +35,7 @@ class DoubleThompson(DuelingAgent):
         require_few_arms("dts", setting)
         self.tally, self.beta = Tally(setting.n_actions, alpha), BetaSampler(self.rng)
         self.beliefs = Beliefs(setting.n_actions)
-        self.hopes, self.scores = np.zeros(setting.n_actions), np.zeros(setting.n_actions)
+        self.tournament, self.scores = Tournament(setting.n_actions), np.zeros(setting.n_actions)
 
     @kernel
     def pick(self) -> None:
@@ -50,26 +51,22 @@ class DoubleThompson(DuelingAgent):
     def update(self, sign: int) -> None:
         if self.first != self.second:
             self.beliefs.add(self.first, self.second, sign, self.tally.wins)
-        self.tally.add(self.first, self.second, sign)
+            self.tally.add(self.first, self.second, sign)
+            a, b = max(self.first, self.second), min(self.first, self.second)
+            self.tournament.note(a, b, self.beliefs.chances, self.tally.deficits)
 
     @inline
     def _champion(self, log_t: float) -> int:
         """Only the side of 1/2 on which each theta falls matters here, so only that is drawn."""
-        hopes, scores, arms, most, kept = self.hopes, self.scores, len(self.hopes), 0, 0
-        for a in range(arms):
-            count = 0
-            for b in range(arms):
-                count += self.tally.deficits[a, b] < log_t
-            hopes[a], most = count, max(most, count)
-        for a in range(arms):
-            scores[a] = 0.0 if hopes[a] == most else -math.inf
-            kept += hopes[a] == most
-        for a in range(arms if kept > 1 else 0):
-            for b in range(a):
-                if hopes[a] == most or hopes[b] == most:
-                    won = self.rng.uniform() < self.beliefs.chances[a, b]
-                    scores[a] += won
-                    scores[b] += 1 - won
+        scores, fewest, kept = self.scores, math.inf, 0
+        self.tournament.count_defeats(log_t, scores)
+        for defeats in scores:
+            fewest = min(fewest, defeats)
+        for arm in range(len(scores)):
+            kept += scores[arm] == fewest
+            scores[arm] = 0.0 if scores[arm] == fewest else -math.inf
+        if kept > 1:
+            self.tournament.draw(self.rng, scores)
         return random_leader(self.rng, scores)
 
     @inline
