@@ -33,7 +33,15 @@ _HOMES = {
     "Result": "playing",
     "play": "playing",
 }
-_SUBPACKAGES = ("bench", "games", "partial_monitoring", "readers", "schedules")
+_SUBPACKAGES = (
+    "bench",
+    "datasets",
+    "games",
+    "partial_monitoring",
+    "ratings",
+    "readers",
+    "schedules",
+)
 
 registry.register()
 

@@ -33,6 +33,12 @@ MAX_WINDOW_IDS = 250_000_000
 MAX_CELLS = 50_000_000
 """Numbers in a table of utilities, a set of ballots or a game's payoffs."""
 
+MAX_VOTES = 20_000_000
+"""Votes in a log."""
+
+MAX_RATED_NAMES = 3_000
+"""Names in a log of votes that is rated, or played as duels."""
+
 MAX_FILE_BYTES = 1_000_000_000
 """Bytes in a data file."""
 
@@ -46,7 +52,7 @@ MAX_MONITORED_ARMS = 40
 """Arms that a partial monitoring agent duels. It treats each pair as an action."""
 
 MAX_PAIRWISE_ARMS = 3_000
-"""Arms of a dueling agent that keeps a record for every pair."""
+"""Arms of a dueling agent that keeps a record for every pair, or of a preference matrix."""
 
 MAX_TASKS = 1_000
 """Tasks in a benchmark suite."""

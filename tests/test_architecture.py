@@ -10,7 +10,8 @@ import rankfb_envs
 LAYERS = [  # a part may import only from the layers before its own
     ["checks", "interrupts", "intervals", "limits", "text"],
     ["compiled", "plotting", "readers", "setting", "registry", "threads", "writing"],
-    ["model"],
+    ["model", "ratings"],
+    ["datasets"],
     ["schedules", "games", "feedback", "partial_monitoring"],
     ["envs"],
     ["agent"],

@@ -7,7 +7,18 @@ import typer
 
 from rankfb_envs import interrupts
 from rankfb_envs.checks import InputError
-from rankfb_envs.cli import bench, classify, labs, listing, play, report, reproduce, run, solve
+from rankfb_envs.cli import (
+    bench,
+    classify,
+    labs,
+    listing,
+    play,
+    rate,
+    report,
+    reproduce,
+    run,
+    solve,
+)
 from rankfb_envs.cli.common import say
 
 app = typer.Typer(
@@ -21,6 +32,7 @@ app.command()(run.run)
 app.command()(play.play)
 app.command()(bench.bench)
 app.command()(report.report)
+app.command()(rate.rate)
 app.command()(solve.solve)
 app.command()(classify.classify)
 app.command()(reproduce.reproduce)

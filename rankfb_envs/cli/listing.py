@@ -15,7 +15,7 @@ def list_all() -> None:
     sections = {
         "Environments": {env_id: registry.env_class(env_id) for env_id in registry.IDS},
         "Agents": {name: _loaded(name) for name in agent.registered()},
-        "Schedules": schedules.NAMED,
+        "Schedules": schedules.NAMED | schedules.DATASETS,
         "Games": games.NAMED,
         "Partial monitoring games": partial_monitoring.NAMED,
     }

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rankfb_envs.compiled import Floats, inline, kernel
+from rankfb_envs.compiled import Floats, FloatTable, inline, kernel
 from rankfb_envs.feedback.base import Feedback
 from rankfb_envs.model.ledger import Units
 from rankfb_envs.model.seat import Seat
@@ -36,6 +36,23 @@ class DuelSeat(Seat):
     @inline
     def _scores(self, gain: float) -> int:
         return int(self.noise.uniform() * (1.0 - self.floor) < gain - self.floor)
+
+
+class MatrixSeat(Seat):
+    """a beats b with chance `beats[a, b]`. What the two arms' chances leave of 1 is a tie."""
+
+    beats: FloatTable
+    constants = ("beats",)
+
+    def __init__(self, setting: Setting, units: Units, reveal: bool, beats: np.ndarray) -> None:
+        super().__init__(setting, units, reveal)
+        self.beats = beats
+
+    @kernel
+    def respond(self, utility: Floats) -> None:
+        first, second, draw = self.move.ids[0], self.move.ids[1], self.noise.uniform()
+        won, lost = draw < self.beats[first, second], 1.0 - draw < self.beats[second, first]
+        self.observation[0] = WIN if won else LOSS if lost else TIE
 
 
 class Duels(Feedback):

@@ -16,8 +16,8 @@ MAX_DIMENSIONS = 32
 _NOT_REAL = {"U": "text", "S": "text", "T": "text", "c": "complex numbers", "M": "dates"}
 
 
-def real_array(name: str, value: Any) -> np.ndarray:
-    """Return `value` as a fresh, writable, finite, C-ordered float64 array of the same shape."""
+def real_array(name: str, value: Any, gaps: bool = False) -> np.ndarray:
+    """`value` as a fresh, writable, C-ordered float64 array: finite, but for NaN with `gaps`."""
     _check_nested(name, value, _leading_shape(name, value))
     try:
         array = np.asarray(value)
@@ -35,7 +35,7 @@ def real_array(name: str, value: Any) -> np.ndarray:
             result = np.array(array, dtype=np.float64, order="C")
     except (OverflowError, ValueError):
         raise InputError(f"{name} has a number that float64 cannot hold") from None
-    finite = np.isfinite(result)
+    finite = ~np.isinf(result) if gaps else np.isfinite(result)
     if not finite.all():
         index = [int(i) for i in np.unravel_index(finite.argmin(), result.shape)]
         raise InputError(f"{name} must be finite, but has {result[*index]} at index {index}")

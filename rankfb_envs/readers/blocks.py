@@ -4,7 +4,8 @@ import math
 from array import array
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,65 +16,87 @@ from rankfb_envs.readers.cells import is_date, is_number, is_word, shows_decimal
 from rankfb_envs.readers.columns import SETTLE, describe, find_actions, find_named, is_summary
 from rankfb_envs.readers.delimited import Row, split_rows
 
+Columns = Sequence[str | int] | None
+
+
+class Wanted(NamedTuple):
+    """What to take from a table."""
+
+    columns: Columns = None  # of numbers; by default, all that do not label the rows
+    context: Columns = None  # further columns, kept as text
+    gaps: bool = False  # whether a missing number is NaN, and no error
+    indexed: bool = False  # whether the first column names the rows, whatever it holds
+
 
 class Collector:
-    """Collects the chosen columns' `values` and the rows' `labels`. `sample` is the first rows."""
+    """Collects `values` from the columns at `places`, and `texts` from labels and contexts."""
 
-    def __init__(
-        self,
-        header: list[str] | None,
-        sample: list[Row],
-        columns: Sequence[str | int] | None,
-        gaps: bool,
-    ) -> None:
+    def __init__(self, header: list[str] | None, sample: list[Row], wanted: Wanted) -> None:
         if not sample:
             raise InputError("has no rows of numbers")
-        self.header, self.gaps = header, gaps
+        self.header, self.wanted, self.first_line = header, wanted, sample[0].line
         self.width = len(header) if header else max(len(row.cells) for row in sample[:2])
         whole("the number of columns", self.width, 1, 2 * MAX_ACTIONS)
         cells = [list(column) for column in zip(*map(self._padded, sample), strict=True)]
         names = header or list(map(str, range(self.width)))
-        self.places = find_actions(header, cells) if columns is None else find_named(columns, names)
+        self.context = (
+            []
+            if wanted.context is None or wanted.context == []
+            else find_named(wanted.context, names)
+        )
+        if wanted.columns is not None:
+            self.places = find_named(wanted.columns, names)
+        elif wanted.indexed:
+            self.places = list(range(1, self.width))
+        else:
+            self.places = find_actions(header, cells, self.context)
         if not self.places:
             raise InputError(f"has no column of utilities: {SETTLE}")
-        self.labelled = 0 not in self.places
-        self.named_rows = not any(is_date(cell) or is_number(cell) for cell in cells[0])
+        for place in set(self.places) & set(self.context):
+            raise InputError(f"{describe(header, place)} cannot be both an action and a context")
+        self.labelled = 0 not in self.places + self.context
+        self.named_rows = wanted.indexed or not any(is_date(x) or is_number(x) for x in cells[0])
         self.comma = any(any(map(shows_decimal_comma, cells[place])) for place in self.places)
-        self.first_line = sample[0].line
         self.values = array("d")  # grows in place, where joining blocks would double the memory
-        self.labels: list[str] = []
+        self.texts: dict[int, list[str]] = {p: [] for p in [0] * self.labelled + self.context}
 
     def add_lines(self, lines: list[str], separator: str, first_line: int) -> None:
-        plain = lines
-        if self.comma:
-            plain = [line.replace(".", "_").replace(",", ".") for line in lines]
-        if lines and lines[0].rstrip("\n").endswith(separator):  # empty columns at the end
-            plain = [line.rstrip(separator + "\n") for line in plain]
-        labels: list[str] = []
-
-        def keep(label: str) -> int:
-            labels.append(label.strip())
-            return 0
-
-        skipped: dict[Any, Any] = dict.fromkeys(set(range(self.width)) - set(self.places), len)
-        skipped |= {0: keep} if self.labelled else {}
-        cells = None
+        plain, cells = lines, None
+        if self.comma:  # swapping the marks would change names, so those go cell by cell
+            has_names = self.context or (self.labelled and self.named_rows)
+            plain = [] if has_names else [x.replace(".", "_").replace(",", ".") for x in lines]
+        if not self.wanted.gaps and lines and lines[0].rstrip("\n").endswith(separator):
+            plain = [line.rstrip(separator + "\n") for line in plain]  # empty columns at the end
+        texts: dict[int, list[str]] = {place: [] for place in self.texts}
+        readers: dict[Any, Any] = dict.fromkeys(set(range(self.width)) - set(self.places), len)
+        readers |= {place: partial(_keep, kept) for place, kept in texts.items()}
+        if self.wanted.gaps and not self.comma:
+            readers |= dict.fromkeys(self.places, lambda cell: float(cell or "nan"))
         if any(map(str.strip, plain)):
             with suppress(ValueError):
                 delimiter = None if separator == " " else separator
-                cells = np.loadtxt(plain, float, None, delimiter, skipped, ndmin=2, quotechar='"')
-        self.add(cells, labels, split_rows(lines, separator, first_line))
+                cells = np.loadtxt(plain, float, None, delimiter, readers, ndmin=2, quotechar='"')
+        self.add(cells, texts, split_rows(lines, separator, first_line))
 
-    def add(self, cells: np.ndarray | None, labels: list[str], rows: Iterable[Row]) -> None:
-        """Take a block's `cells` and `labels` if they are regular, or else parse its `rows`."""
-        regular = cells is not None and cells.shape[1] == self.width and np.isfinite(cells).all()
-        if cells is None or not regular or any(is_summary(x) or x[:2] == "# " for x in labels):
+    def add(
+        self, cells: np.ndarray | None, texts: dict[int, list[str]], rows: Iterable[Row]
+    ) -> None:
+        """Take a block's `cells` and `texts` if they are regular, or else parse its `rows`."""
+        if cells is not None and self._is_regular(cells, texts[0] if self.labelled else []):
+            self.values.frombytes(cells.take(self.places, axis=1).tobytes())
+            for place, kept in texts.items():
+                self.texts[place] += kept
+        else:
             for row in rows:
                 self._add_row(row)
-        else:
-            self.values.frombytes(cells.take(self.places, axis=1).tobytes())
-            self.labels += labels
         check_size("the table", (len(self.values),))
+
+    def _is_regular(self, cells: np.ndarray, labels: list[str]) -> bool:
+        if cells.shape[1] != self.width or any(is_summary(x) or x[:2] == "# " for x in labels):
+            return False
+        if not self.wanted.gaps:
+            return bool(np.isfinite(cells).all())
+        return not (np.isinf(cells).any() or np.isnan(cells[:, self.places]).all(axis=1).any())
 
     def _add_row(self, row: Row) -> None:
         cells, numbers = self._padded(row), []
@@ -92,13 +115,14 @@ class Collector:
         missing = [place for place, x in zip(self.places, numbers, strict=True) if math.isnan(x)]
         if len(missing) == len(numbers):
             return
-        if missing and not self.gaps:
+        if missing and not self.wanted.gaps:
             raise InputError(
                 f"line {row.line}, {describe(self.header, missing[0])}: the cell is missing; "
                 f"fill it in, or {SETTLE}"
             )
         self.values.extend(numbers)
-        self.labels += cells[: self.labelled]
+        for place, kept in self.texts.items():
+            kept.append(cells[place])
 
     def _padded(self, row: Row) -> list[str]:
         if len(row.cells) > self.width:
@@ -107,3 +131,8 @@ class Collector:
                 "columns: name every column, and quote any decimal commas"
             )
         return row.cells + [""] * (self.width - len(row.cells))
+
+
+def _keep(kept: list[str], cell: str) -> int:
+    kept.append(cell.strip())
+    return 0

@@ -34,14 +34,18 @@ def labels_rows(name: str | None, cells: list[str], leading: bool) -> bool:
     return rising and bool(_is_counter(name or "")) and (leading or counts[-1] > 1)
 
 
-def find_actions(header: list[str] | None, columns: list[list[str]]) -> list[int]:
-    """The places of the columns that do not label the rows, from their first cells."""
+def find_actions(
+    header: list[str] | None, columns: list[list[str]], context: list[int]
+) -> list[int]:
+    """The places of the columns that are neither labels nor `context`, from their first cells."""
     actions = []
     for place, cells in enumerate(columns):
         name = header[place] if header else None
-        if not labels_rows(name, cells, place == 0 or "Unnamed: 0" in (name or "")):
+        if place not in context and not labels_rows(
+            name, cells, place == 0 or "Unnamed: 0" in (name or "")
+        ):
             actions.append(place)
-    for place in [0, *actions]:
+    for place in [0] * (0 not in context) + actions:
         words, label = list(filter(is_word, columns[place])), describe(header, place)
         if not words or any(map(is_number, columns[place])):
             continue

@@ -4,9 +4,9 @@ import io
 import os
 import stat
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from rankfb_envs.checks import InputError, brief
 from rankfb_envs.limits import MAX_ACTIONS, MAX_FILE_BYTES
@@ -40,11 +40,18 @@ def reading(path: FilePath, suffixes: Collection[str]) -> Iterator[Path]:
         raise InputError(f"{shown}: has another encoding; save it as UTF-8{hint}") from None
 
 
+def opening(source: Any, suffixes: Collection[str]) -> AbstractContextManager[Any]:
+    """`reading`, for a path or a data frame."""
+    if hasattr(source, "columns"):
+        return blaming("the data frame", source)
+    return reading(source, suffixes)
+
+
 @contextmanager
-def blaming(place: str) -> Iterator[None]:
+def blaming(place: str, subject: Any = None) -> Iterator[Any]:
     """Put `place` before any error raised inside."""
     try:
-        yield
+        yield subject
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
 
@@ -70,19 +77,22 @@ def open_text(file: Path, encoding: str | None = None) -> TextIO:
         raise InputError(f"unknown encoding {brief(encoding)}") from None
 
 
-def line_blocks(text: TextIO) -> Iterator[list[str]]:
-    """Yield the lines about a megabyte at a time, keeping quoted line breaks in one block."""
+def text_blocks(text: TextIO, size: int = _BLOCK_CHARACTERS) -> Iterator[str]:
+    """Yield whole lines of about `size` characters in all, keeping quoted line breaks together."""
     lines_read = 0
-    while chunk := text.read(_BLOCK_CHARACTERS):
+    while chunk := text.read(size):
         for _ in range(_MAX_LINES_IN_QUOTES):
             chunk += text.readline(_MAX_LINE_LENGTH)
             if '"' not in chunk or chunk.count('"') % 2 == 0 or len(chunk) > _MAX_LINE_LENGTH:
                 break
-        block = io.StringIO(chunk).readlines()
         if "\0" in chunk:
             line = lines_read + chunk.count("\n", 0, chunk.index("\0")) + 1
             raise InputError(f"line {line} has a NUL byte; save the file as UTF-8 text")
-        lines_read += len(block)
-        if len(block[-1]) >= _MAX_LINE_LENGTH:
+        lines_read += chunk.count("\n", 0, -1) + 1
+        if len(chunk) - chunk.rfind("\n", 0, -1) > _MAX_LINE_LENGTH:
             raise InputError(f"line {lines_read} is longer than {_MAX_LINE_LENGTH:,} characters")
-        yield block
+        yield chunk
+
+
+def line_blocks(text: TextIO) -> Iterator[list[str]]:
+    return (io.StringIO(chunk).readlines() for chunk in text_blocks(text))

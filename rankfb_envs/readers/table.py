@@ -1,6 +1,6 @@
-"""Tables of utilities: one row a round, one column an action."""
+"""Tables of numbers: utilities with a row for each round, matrices and lists."""
 
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -8,27 +8,31 @@ from typing import Any
 
 import numpy as np
 
-from rankfb_envs.checks import InputError, flag
-from rankfb_envs.readers.arrays import read_npy
-from rankfb_envs.readers.blocks import Collector
+from rankfb_envs.checks import InputError, brief, flag
+from rankfb_envs.readers.arrays import check_size, read_npy
+from rankfb_envs.readers.blocks import Collector, Columns, Wanted
 from rankfb_envs.readers.cells import is_date, is_number
-from rankfb_envs.readers.columns import SETTLE, find_named, refuse_doubtful, summarises
+from rankfb_envs.readers.columns import SETTLE, describe, find_named, refuse_doubtful, summarises
+from rankfb_envs.readers.contexts import features
 from rankfb_envs.readers.delimited import Row, find_separator, split_header
-from rankfb_envs.readers.files import FilePath, blaming, line_blocks, open_text, reading
+from rankfb_envs.readers.files import FilePath, blaming, line_blocks, open_text, opening
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".npy")
 
 _SAMPLE_LINES = 200
-Columns = Sequence[str | int] | None
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Float64 `values` of shape (rows, columns), with the header's `names` and the rows' labels."""
+    """Float64 `values` of shape (rows, columns), with the header's `names` and the rows' labels.
+
+    `contexts`, if they were asked for, have a row for each row of `values`.
+    """
 
     values: np.ndarray
     names: tuple[str, ...] | None
     row_names: tuple[str, ...] | None = None
+    contexts: np.ndarray | None = None
 
 
 def read_table(
@@ -37,43 +41,86 @@ def read_table(
     *,
     header: bool | None = None,
     encoding: str | None = None,
-    gaps: bool = False,
-    rounds: bool = True,
+    context: Columns = None,
 ) -> Table:
-    """Read a .csv, .tsv, .txt or .npy file, or a data frame. Dates and an index are left out.
+    """Read utilities from a .csv, .tsv, .txt or .npy file, or from a data frame.
 
     Args:
         path: The file or the frame.
-        columns: The columns to read, by name. Without a header their names are 0, 1, 2, ...
+        columns: The actions, by name. Without a header the names are 0, 1, 2, ... The default is
+            every column but dates and an index.
         header: Whether the first row names the columns.
         encoding: The text's encoding, if it is not UTF-8.
-        gaps: Read a missing cell as NaN.
-        rounds: False for a matrix or a list, in which no numbers are taken for ids or totals.
+        context: The columns that describe each round. With them, a missing utility is NaN.
     """
-    header = None if header is None else flag("header", header)
-    if hasattr(path, "columns"):
-        with blaming("the data frame"):
-            return _finish(_collect_frame(path, columns, gaps), rounds, columns is not None)
-    with reading(path, TABLE_SUFFIXES) as file:
-        if file.suffix.lower() != ".npy":
-            found = _collect_text(file, columns, header, encoding, gaps)
-            return _finish(found, rounds, columns is not None)
-        values = read_npy(file)
-        if columns is not None:
-            values = values.take(find_named(columns, [*map(str, range(len(values.T)))]), axis=1)
-        return Table(values, None)
+    with opening(path, TABLE_SUFFIXES) as source:
+        wanted = Wanted(columns, context, gaps=context is not None)
+        return _read(source, wanted, header, encoding, rounds=True)
+
+
+def read_matrix(
+    path: Any,
+    *,
+    header: bool | None = None,
+    encoding: str | None = None,
+    indexed: bool = False,
+    gaps: bool = False,
+) -> Table:
+    """Read a table whose rows are not rounds, so that no number is taken for an id or a total.
+
+    With `indexed`, the first column names the rows even if it holds numbers. With `gaps`, a
+    missing cell is NaN. Names may not repeat.
+    """
+    with opening(path, TABLE_SUFFIXES) as source:
+        table = _read(source, Wanted(gaps=gaps, indexed=indexed), header, encoding, rounds=False)
+        for kind, names in [("column", table.names), ("row", table.row_names)]:
+            for name, count in Counter(names).most_common(1):
+                if count > 1:
+                    raise InputError(f"has more than one {kind} named {brief(name)}")
+        return table
 
 
 def read_list(path: FilePath) -> np.ndarray:
     """Read a table that has one row or one column, as a flat array."""
-    values = read_table(path, rounds=False).values
-    if 1 not in values.shape:
-        raise InputError(f"{Path(path).name}: must hold one row or one column, not {values.shape}")
-    return values.ravel()
+    with opening(path, TABLE_SUFFIXES) as source:
+        values = _read(source, Wanted(), None, None, rounds=False).values
+        if 1 not in values.shape:
+            raise InputError(f"must hold one row or one column, not shape {values.shape}")
+        return values.ravel()
+
+
+def _read(
+    source: Any, wanted: Wanted, header: bool | None, encoding: str | None, rounds: bool
+) -> Table:
+    if not isinstance(source, Path):
+        found = _collect_frame(source, wanted)
+    elif source.suffix.lower() != ".npy":
+        header = None if header is None else flag("header", header)
+        found = _collect_text(source, wanted, header, encoding)
+    else:
+        return _read_array(source, wanted)
+    if not found.values:
+        raise InputError("has no rows of numbers")
+    values = np.frombuffer(found.values).reshape(-1, len(found.places))
+    labels = tuple(found.texts[0]) if found.labelled else None
+    if rounds:
+        with np.errstate(all="ignore"):
+            _refuse_totals_and_ids(values, found, labels[-1] if labels else "0")
+    names = tuple(found.header[place] for place in found.places) if found.header else None
+    return Table(values, names, labels, None if wanted.context is None else _contexts(found))
+
+
+def _read_array(file: Path, wanted: Wanted) -> Table:
+    if wanted.context is not None:
+        raise InputError("a .npy file has no context: use schedules.Replay(values, contexts=...)")
+    values = read_npy(file)
+    if wanted.columns is not None:
+        values = values.take(find_named(wanted.columns, [*map(str, range(len(values.T)))]), axis=1)
+    return Table(values, None)
 
 
 def _collect_text(
-    file: Path, columns: Columns, header: bool | None, encoding: str | None, gaps: bool
+    file: Path, wanted: Wanted, header: bool | None, encoding: str | None
 ) -> Collector:
     with open_text(file, encoding) as text:
         blocks = line_blocks(text)
@@ -81,7 +128,7 @@ def _collect_text(
         while len(head) < 3 and (more := next(blocks, None)):  # very wide rows
             head += more
         separator = find_separator(head[:_SAMPLE_LINES])
-        found = Collector(*split_header(head[:_SAMPLE_LINES], separator, header), columns, gaps)
+        found = Collector(*split_header(head[:_SAMPLE_LINES], separator, header), wanted)
         line = found.first_line
         for block in chain([head[line - 1 :]], blocks):
             found.add_lines(block, separator, line)
@@ -89,38 +136,42 @@ def _collect_text(
     return found
 
 
-def _collect_frame(frame: Any, columns: Columns, gaps: bool) -> Collector:
+def _collect_frame(frame: Any, wanted: Wanted) -> Collector:
     """Lines are counted as in the frame's file, where the header is line 1."""
     cells, header = np.asarray(frame), [str(name).strip() for name in frame.columns]
-    if hasattr(frame, "index") and (frame.index.dtype.kind == "O" or frame.index.name):
-        cells, header = np.column_stack([np.asarray(frame.index, object), cells]), ["", *header]
+    index = getattr(frame, "index", None)
+    if index is not None and (index.name or index.dtype.kind == "O"):
+        cells, header = np.column_stack([np.asarray(index, object), cells]), ["", *header]
     rows = (Row(line, [str(cell).strip() for cell in row]) for line, row in enumerate(cells, 2))
     sample = list(islice(rows, _SAMPLE_LINES))
-    found = Collector(header, sample, columns, gaps)
-    numbers = np.full(cells.shape, 0.0)
+    found = Collector(header, sample, wanted)
+    texts = {place: [str(cell).strip() for cell in cells[:, place]] for place in found.texts}
+    numbers = np.zeros(cells.shape)
     try:
         numbers[:, found.places] = cells[:, found.places]
-    except (TypeError, ValueError):
-        numbers[:] = np.nan
-    found.add(numbers, [*map(str, cells[:, 0])] if found.labelled else [], chain(sample, rows))
+    except (TypeError, ValueError, OverflowError):
+        numbers[:] = np.inf  # irregular, so each cell is read as text
+    found.add(numbers, texts, chain(sample, rows))
     return found
 
 
-def _finish(found: Collector, rounds: bool, settled: bool) -> Table:
-    """Refuse ids and totals. Named columns settle all but a last row that is labelled no round."""
-    if not found.values:
-        raise InputError("has no rows of numbers")
-    values = np.frombuffer(found.values).reshape(-1, len(found.places))
-    label = found.labels[-1] if found.labels else "0"
-    may_settle = is_number(label)
-    with np.errstate(all="ignore"):
-        if rounds and not settled and len(found.places) > 1:
-            refuse_doubtful(values, found.header, found.places)
-        is_round = not rounds or is_date(label) or (settled and may_settle)
-        if not is_round and summarises(values[-1], values[:-1]):
-            raise InputError(
-                f"the last row (round {len(values)}) is a summary, the sum or mean of the others: "
-                f"delete it or, if it is a round, {SETTLE if may_settle else 'move it up'}"
-            )
-    names = tuple(found.header[place] for place in found.places) if found.header else None
-    return Table(values, names, tuple(found.labels) or None)
+def _refuse_totals_and_ids(values: np.ndarray, found: Collector, last_label: str) -> None:
+    """Named columns settle every doubt, but for a last row whose label shows it to be no round."""
+    settled, may_settle = found.wanted.columns is not None, is_number(last_label)
+    if not settled and len(found.places) > 1:
+        refuse_doubtful(values, found.header, found.places)
+    is_round = is_date(last_label) or (settled and may_settle)
+    if not is_round and summarises(values[-1], values[:-1]):
+        raise InputError(
+            f"the last row (round {len(values)}) is a summary, the sum or mean of the others: "
+            f"delete it or, if it is a round, {SETTLE if may_settle else 'move it up'}"
+        )
+
+
+def _contexts(found: Collector) -> np.ndarray:
+    parts = [np.zeros((len(found.values) // len(found.places), 0))]
+    for place in found.context:
+        with blaming(describe(found.header, place)):
+            parts.append(features(found.texts[place]))
+        check_size("the context", (sum(part.size for part in parts),))
+    return np.hstack(parts)

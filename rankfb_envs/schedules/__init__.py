@@ -7,19 +7,24 @@ from typing import Any
 
 from rankfb_envs import readers
 from rankfb_envs.checks import InputError, choice, known_options
+from rankfb_envs.model.ledger import Units
 from rankfb_envs.schedules.adversary import Adversary
 from rankfb_envs.schedules.base import Schedule
 from rankfb_envs.schedules.function import Function
 from rankfb_envs.schedules.linear import Linear
 from rankfb_envs.schedules.oblivious import Alternate, Noisy, Stationary, Switch, Walk
+from rankfb_envs.schedules.preferences import first_fault
 from rankfb_envs.schedules.recorded import Replay, Voters
+from rankfb_envs.schedules.routing import MmluPro
 
 __all__ = [
+    "DATASETS",
     "NAMED",
     "Adversary",
     "Alternate",
     "Function",
     "Linear",
+    "MmluPro",
     "Noisy",
     "Replay",
     "Schedule",
@@ -39,6 +44,10 @@ NAMED: dict[str, type[Schedule]] = {
     "adversary": Adversary,
     "linear": Linear,
 }
+DATASETS: dict[str, type[Schedule]] = {"mmlu-pro": MmluPro}
+"""The names whose data fixes the actions."""
+
+_AS_PREFERENCES = "give it to RankFB-Dueling-v0 as preferences="
 
 
 def resolve(schedule: Any) -> Schedule:
@@ -55,12 +64,17 @@ def resolve(schedule: Any) -> Schedule:
         return Function(schedule)
     options = dict(schedule) if isinstance(schedule, Mapping) else {"name": schedule}
     source = options.pop("name", "")
+    if "columns" not in options and readers.is_vote_log(source):
+        raise InputError(f"a log of votes is no schedule: {_AS_PREFERENCES}")
     if hasattr(source, "columns"):
         return _build(_table, "a table", options, source)
     if not isinstance(source, str | os.PathLike):
-        return _build(Replay, "an array", options, source)
+        return _unless_preferences(_build(Replay, "an array", options, source))
+    if source in ("arxiv", "llmfao"):
+        raise InputError(f"{source} is no schedule: {_AS_PREFERENCES}")
     if not (suffix := Path(source).suffix.lower()):
-        return _build(NAMED[choice("schedule", source, NAMED)], str(source), options)
+        named = NAMED | DATASETS
+        return _build(named[choice("schedule", source, named)], str(source), options)
     choice("type of schedule file", suffix, [*readers.TABLE_SUFFIXES, *readers.BALLOT_SUFFIXES])
     return _build(_table if suffix in readers.TABLE_SUFFIXES else _ballots, suffix, options, source)
 
@@ -77,11 +91,24 @@ def _table(
     columns: Sequence[str] | None = None,
     header: bool | None = None,
     encoding: str | None = None,
+    context: Sequence[str] | None = None,
     low: float | None = None,
     high: float | None = None,
 ) -> Schedule:
-    table = readers.read_table(source, columns, header=header, encoding=encoding)
-    return Replay(table.values, table.names, low=low, high=high)
+    table = readers.read_table(source, columns, header=header, encoding=encoding, context=context)
+    return _unless_preferences(Replay(table.values, table.names, low, high, table.contexts))
+
+
+def _unless_preferences(schedule: Any) -> Schedule:
+    """Refuse win rates. Read as rounds, their columns would favour the worst arm."""
+    table = schedule.table
+    is_square = table.shape[0] == table.shape[1] and schedule.units == Units()
+    if is_square and table.min() < table.max() and not first_fault(table):
+        raise InputError(
+            f"this table holds the chances that a row beats a column: {_AS_PREFERENCES}. "
+            "If its rows are rounds, pass schedules.Replay(values)."
+        )
+    return schedule
 
 
 def _ballots(path: Path) -> Schedule:

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 SECTIONS = ["authors", "steps", "sizes", "agents", "tracker", "dueling", "vector", "harness"]
-SECTIONS += ["reports", "files", "commands"]
+SECTIONS += ["reports", "files", "votes", "commands"]
 
 if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).resolve().parents[1])

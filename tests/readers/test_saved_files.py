@@ -70,8 +70,6 @@ def test_a_summary_is_no_round_even_when_the_columns_are_named(name, cause, colu
     [
         ("pandas-long", "'ticker'.*long table"),
         ("excel-footnote", "line 5 .*'Source: till rolls'"),
-        ("votes", "text"),
-        ("votes-one-hot", "text"),
     ],
 )
 def test_what_is_no_table_of_utilities_is_refused(name, cause):
