@@ -1,9 +1,7 @@
 """What an agent is, how one is found by name, and the base class of compiled ones."""
 
-import functools
 import inspect
 from collections.abc import Callable
-from importlib import metadata
 from typing import Any, Protocol
 
 from rankfb_envs.checks import InputError, brief, choice, known_options
@@ -12,6 +10,7 @@ from rankfb_envs.envs.buffer import InputBuffer, put_context
 from rankfb_envs.model.learner import Learner
 from rankfb_envs.model.move import Move
 from rankfb_envs.model.stream import Purpose, Stream
+from rankfb_envs.registry import registered
 from rankfb_envs.setting import Setting
 from rankfb_envs.threads import Guarded
 
@@ -84,13 +83,6 @@ class CompiledAgent(Guarded, Learner):
     def _learn(self) -> None:
         self.has_played = True
         self.learn(self._seen.ids)
-
-
-@functools.cache
-def registered() -> dict[str, metadata.EntryPoint]:
-    """The agents in the entry-point group `rankfb.agents`, by name."""
-    points = metadata.entry_points(group="rankfb.agents")
-    return {point.name: point for point in sorted(points, key=lambda point: point.name)}
 
 
 def find(name: str) -> Callable[..., Agent]:

@@ -1,6 +1,7 @@
 """Every environment id, and its registration with Gymnasium and PettingZoo."""
 
 import functools
+from importlib import metadata
 from typing import Any
 
 import gymnasium as gym
@@ -35,6 +36,13 @@ def register() -> None:
     for env_id, entry_point in GAME_IDS.items():
         pettingzoo.register("parallel", env_id, entry_point)
         pettingzoo.register("aec", env_id, functools.partial(_make_aec, entry_point))
+
+
+@functools.cache
+def registered() -> dict[str, metadata.EntryPoint]:
+    """The agents in the entry-point group `rankfb.agents`, by name."""
+    points = metadata.entry_points(group="rankfb.agents")
+    return {point.name: point for point in sorted(points, key=lambda point: point.name)}
 
 
 def env_class(env_id: str) -> Any:

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rankfb_envs.bench.entries import Entry
+    from rankfb_envs.bench.merging import merge
+    from rankfb_envs.bench.replaying import replay
     from rankfb_envs.bench.report.folder import write_report
     from rankfb_envs.bench.report.summary import Summary, summarise
     from rankfb_envs.bench.results import Results, Run, read_results
@@ -17,8 +19,10 @@ __all__ = [
     "Run",
     "Suite",
     "Summary",
+    "merge",
     "read_results",
     "read_suite",
+    "replay",
     "run",
     "summarise",
     "write_report",
@@ -30,6 +34,8 @@ _HOMES = {
     "Run": "results",
     "Suite": "suites",
     "Summary": "report.summary",
+    "merge": "merging",
+    "replay": "replaying",
     "read_results": "results",
     "read_suite": "suites",
     "run": "runner",

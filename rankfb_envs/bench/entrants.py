@@ -1,89 +1,121 @@
 """A benchmark's agents, each held to one version of its code and files."""
 
+import copy
 import hashlib
 import importlib.util
+import itertools
 import json
-import os
+import math
 import pickle
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from rankfb_envs import limits
-from rankfb_envs.agent import registered
-from rankfb_envs.bench.entries import Entry, is_file, split
+from rankfb_envs.bench.entries import Entry, is_file, parse_entry, split
 from rankfb_envs.bench.fields import distinct, recordable, spelled, title
+from rankfb_envs.bench.inputs import Inputs
 from rankfb_envs.bench.running.audit import digest, is_users, relative
 from rankfb_envs.bench.running.loading import Parcel
 from rankfb_envs.checks import InputError, brief, choice, whole
+from rankfb_envs.readers.documents import typed
+from rankfb_envs.registry import registered
+
+_UNTUNED: dict[str, Any] = {"points": [], "chosen": {}}
 
 
 class Entrant:
     """An agent in a benchmark.
 
     Attributes:
-        entry: What a worker builds it from.
-        home: The folder that its files are named from, so that the project can move.
         identity: What tells its callable from any other, apart from the user's files.
-        files: The digest of each of those that it has been seen to read.
+        inputs: Those files.
+        owner: Agents share a process only if they share this. It is empty for RankFB's own.
+        tuning: For a tuned agent, its grid and any choices, as the manifest has them.
     """
 
-    def __init__(self, entry: Entry, label: str, reference: bool = False) -> None:
+    def __init__(self, entry: Entry, label: str, reference: bool = False, seeds: int = 0) -> None:
         self.spec, self.label, self.reference = entry.spec, label, reference
-        self.home, self.is_ours = Path.cwd(), False
-        agent: Any = self._find() if isinstance(entry.agent, str) else self._pack(entry.agent)
-        options = recordable("an agent's options", entry.options)
-        self.entry = replace(entry, agent=agent, options=options, label=label)
-        self.files: dict[str, str] = {}
-        self._written: set[Path] = set()
+        self.options = recordable("an agent's options", entry.options)
+        self.inputs, self.owner = Inputs(label, Path.cwd()), label
+        self._agent: Any = self._find() if isinstance(entry.agent, str) else self._pack(entry.agent)
+        self.tuning = _tuning(entry, seeds) if entry.tune else None
+
+    @classmethod
+    def of(cls, record: dict[str, Any]) -> "Entrant":
+        """The agent that a manifest names."""
+        seeds = (record.get("tuning") or {}).get("seeds", 0)
+        return cls(entry_of(record), record["label"], record["reference"], seeds)
+
+    @property
+    def is_ours(self) -> bool:
+        return not self.owner
+
+    @property
+    def grid(self) -> list[dict[str, Any]]:
+        """Each combination of the tuned options."""
+        lists = self.tuning["grid"] if self.tuning else {}
+        return [dict(zip(lists, own, strict=True)) for own in itertools.product(*lists.values())]
+
+    @property
+    def candidates(self) -> list[Entry]:
+        """What a worker builds it from, for each point of its grid."""
+        return [Entry(self._agent, self.options | point, self.label) for point in self.grid]
+
+    def entry_on(self, task: str) -> Entry:
+        return self.candidates[self.tuning["chosen"].get(task, 0) if self.tuning else 0]
+
+    def as_candidates(self) -> list["Entrant"]:
+        """An entrant for each point of its grid. They share its inputs, and so its version."""
+        entrants = []
+        for number, point in enumerate(self.grid, 1):
+            own = copy.copy(self)
+            own.label = " ".join([f"{self.label[:100]} #{number}", *spelled(point)])[:200]
+            own.options, own.tuning = self.options | point, None
+            entrants.append(own)
+        return entrants
 
     @property
     def record(self) -> dict[str, Any]:
         """What the manifest says of it."""
-        files = dict(sorted(self.files.items()))
-        fingerprint = hashlib.sha256(json.dumps([self.identity, files]).encode()).hexdigest()
-        named = {"label": self.label, "spec": self.spec, "options": self.entry.options}
-        return named | {"reference": self.reference, "fingerprint": fingerprint, "files": files}
+        files = dict(sorted(self.inputs.digests.items()))
+        record: dict[str, Any] = {"label": self.label, "spec": self.spec, "options": self.options}
+        record |= {"reference": self.reference, "fingerprint": self._fingerprint(files)}
+        optional = {"pickled": isinstance(self._agent, Parcel), "tuning": self.tuning}
+        return record | {"files": files} | {key: own for key, own in optional.items() if own}
 
-    def continue_from(self, record: dict[str, Any]) -> str | None:
-        """Take over the files of an earlier record, and say what has changed since, if anything."""
-        self.files = dict(record["files"])
-        if self.record["fingerprint"] != record["fingerprint"]:
-            return f"the code of {self.label} changed"
-        return self.changed_file()
+    def continue_from(self, record: dict[str, Any]) -> bool:
+        """Take over an earlier record, or refuse it. Returns whether only RankFB has changed."""
+        tuning = record.get("tuning")
+        if record["options"] != self.options:
+            raise InputError(f"the options of {self.label} changed")
+        if (tuning and tuning | _UNTUNED) != self.tuning:
+            raise InputError(f"the tuning of {self.label} changed")
+        self.tuning = tuning
+        if record["fingerprint"] != self._fingerprint(record["files"]):
+            if self.is_ours and record["spec"] == self.spec:
+                return True
+            raise InputError(f"the code of {self.label} changed")
+        self.inputs.add(record["files"])
+        self.inputs.check()
+        return False
 
-    def changed_file(self) -> str | None:
-        changed = (name for name, was in self.files.items() if digest(self.home / name) != was)
-        return next((f"{name}, which {self.label} reads, changed" for name in changed), None)
-
-    def note(self, read: Iterable[tuple[str, str]], written: Iterable[str]) -> str | None:
-        """Add what a run read, and say if it was another version. What it writes is left alone."""
-        for path in written:
-            self._written.add(Path(os.path.abspath(path)))
-            self.files.pop(self._name(path), None)
-        for path, found in read:
-            file, name = Path(os.path.abspath(path)), self._name(path)
-            is_input = self._written.isdisjoint([file, *file.parents])
-            if is_input and self.files.setdefault(name, found) != found:
-                return f"{name}, which {self.label} reads, changed"
-        return None
-
-    def _name(self, path: str) -> str:
-        file = Path(os.path.abspath(path))
-        is_near = file.is_relative_to(self.home) or file.is_relative_to(Path.cwd())
-        return relative(file, self.home) if is_near else file.as_posix()
+    def _fingerprint(self, files: dict[str, str]) -> str:
+        return hashlib.sha256(json.dumps([self.identity, files]).encode()).hexdigest()
 
     def _find(self) -> str:
         home, name = split(self.spec)
         if is_file(home):
             file = Path(home).expanduser().resolve()
-            self.home, self.identity = file.parent, f"{file.name}:{name}"
+            self.inputs.home = file.parent
+            self.identity = f"{file.name}:{name}" + ("" if is_users(str(file)) else digest(file))
             return f"{relative(file)}:{name}"
         target = self.spec if home else registered()[choice("agent", name, registered())].value
         package = target.partition(":")[0].partition(".")[0]
-        self.identity, self.is_ours = target + _installed(package), package == "rankfb_agents"
+        self.identity = target + _installed(package)
+        if package == "rankfb_agents":
+            self.owner, self.identity = "", self.identity + _installed("rankfb_envs")
         return self.spec
 
     def _pack(self, factory: Any) -> Parcel:
@@ -99,6 +131,26 @@ class Entrant:
         return Parcel(packed)
 
 
+def entry_of(record: dict[str, Any], factory: Any = None) -> Entry:
+    """The entry that a manifest's record stands for; with `factory`, if it is at hand."""
+    if factory is None and (record.get("pickled") or record["spec"].startswith("__main__:")):
+        raise InputError(f"{record['label']} was a Python object, so Python must pass it again")
+    tuning = record.get("tuning") or {"grid": {}, "by": "suite"}
+    agent = factory or record["spec"]
+    return Entry(agent, record["options"], record["label"], tuning["grid"], tuning["by"])
+
+
+def _tuning(entry: Entry, seeds: int) -> dict[str, Any]:
+    grid = recordable("tune", entry.tune)
+    for key, values in grid.items():
+        if not typed(values, list, f"tune.{key}") or key in entry.options:
+            raise InputError(f"tune.{key} needs at least one value, and {key} no other")
+    size = math.prod(map(len, grid.values()))
+    whole("the number of combinations to tune", size, 1, limits.MAX_BENCH_AGENTS - 1)
+    by = choice("tune_by", entry.tune_by, ("suite", "task"))
+    return {"by": by, "seeds": seeds, "grid": grid} | _UNTUNED
+
+
 def _installed(package: str) -> str:
     """The digests of an installed package's modules, which the audit passes over."""
     found = None if package == "__main__" else importlib.util.find_spec(package)
@@ -109,13 +161,14 @@ def _installed(package: str) -> str:
     return "".join(map(digest, modules))
 
 
-def line_up(given: Iterable[Any], references: Iterable[str]) -> list[Entrant]:
-    """The user's agents, then each reference agent that is not among them already."""
-    own = [item if isinstance(item, Entry) else Entry(item) for item in given]
-    entries = own + [entry for entry in map(Entry, references) if entry not in own]
+def line_up(given: Iterable[Any], references: Iterable[Entry], seeds: int = 0) -> list[Entrant]:
+    """The user's agents, then each reference that is not among them. They tune on `seeds` seeds."""
+    parsed = (parse_entry(item) if isinstance(item, str) else item for item in given)
+    own = [item if isinstance(item, Entry) else Entry(item) for item in parsed]
+    entries = own + [entry for entry in references if entry not in own]
     whole("the number of agents", len(entries), 1, limits.MAX_BENCH_AGENTS)
     labelled = enumerate(zip(entries, _labels(entries), strict=True))
-    return [Entrant(entry, label, index >= len(own)) for index, (entry, label) in labelled]
+    return [Entrant(entry, label, place >= len(own), seeds) for place, (entry, label) in labelled]
 
 
 def _labels(entries: list[Entry]) -> list[str]:
@@ -132,4 +185,6 @@ def _labels(entries: list[Entry]) -> list[str]:
 
 def _label(entry: Entry, name: str) -> str:
     default = " ".join([name, *spelled(recordable("an agent's options", entry.options))])
+    if entry.tune:
+        default += " tuned" + " by task" * (entry.tune_by == "task")
     return title("an agent's label", default if entry.label is None else entry.label)

@@ -17,11 +17,15 @@ class Entry:
         agent: A registered name, "module:callable", "file.py:callable", or the callable itself.
         options: The keywords that it gets after `(setting, seed)`.
         label: Its name in the results. The default is its own name, with the options.
+        tune: More options, each with a list of values. A benchmark plays their best combination.
+        tune_by: Whether that is chosen once for the "suite", or for each "task".
     """
 
     agent: str | Callable[..., Any]
     options: dict[str, Any] = field(default_factory=dict)
     label: str | None = None
+    tune: dict[str, list[Any]] = field(default_factory=dict)
+    tune_by: str = "suite"
 
     @property
     def spec(self) -> str:
@@ -39,11 +43,22 @@ class Entry:
 
 
 def parse_entry(text: str) -> Entry:
-    """The entry for `SPEC key=value ... label=text`. A path, value or label may have spaces."""
+    """The entry for `SPEC key=value ... tune.key=[values] ... tune_by=task label=text`.
+
+    A path, value or label may have spaces.
+    """
     spec, *pairs = re.split(r"\s+(?=[\w.]+=)", text.strip())
-    labels = [pair.removeprefix("label=") for pair in pairs if pair.startswith("label=")]
-    options = parse_options(pair for pair in pairs if not pair.startswith("label="))
-    return Entry(spec, options, labels[-1] if labels else None)
+    own: dict[str, Any] = {}
+    grid, options = [], []
+    for pair in pairs:
+        key, _, value = pair.partition("=")
+        if key in ("label", "tune_by"):
+            own[key] = value
+        elif key.startswith("tune."):
+            grid.append(pair.removeprefix("tune."))
+        else:
+            options.append(pair)
+    return Entry(spec, parse_options(options), tune=parse_options(grid), **own)
 
 
 def split(spec: str) -> tuple[str, str]:

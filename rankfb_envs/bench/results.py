@@ -1,5 +1,6 @@
 """Reading a results folder. docs/results-format.md defines the format."""
 
+import math
 import os
 import re
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ from rankfb_envs.checks import InputError, choice, whole
 from rankfb_envs.readers.documents import read_json, typed
 from rankfb_envs.readers.files import FilePath, reading
 
-FORMAT, VERSION = "rankfb-results", 1
+FORMAT, VERSION = "rankfb-results", 2
 MANIFEST, RUNS = "benchmark.json", "runs"
 
 _RUN_NAME = re.compile(r"(0|[1-9][0-9]*)-(0|[1-9][0-9]*)-(0|[1-9][0-9]*)\.json")
@@ -34,13 +35,14 @@ class Run:
         agent_seed: The seed that the agent was built with.
         status: "ok", "failed", or "declined" if the agent does not apply to the task.
         rounds: The rounds after which regret was sampled. The last is the horizon.
-        curve: The regret after each of them.
+        curve: The regret after each of them, by the task's measure.
         seconds: The time that play took, less compiling.
         compiled: Whether play stayed in compiled code.
         info: The episode's other figures, such as `variation` or `cce_gap`.
         cause: Why it failed: "error", "action", "crash" or "timeout".
         message: One line on why it failed or was declined.
         detail: The stack at the failure.
+        round: The round of the failure, from 1. For a crash or a timeout it is the last one seen.
     """
 
     task: str
@@ -57,11 +59,28 @@ class Run:
     cause: str = ""
     message: str = ""
     detail: str = field(default="", repr=False)
+    round: int | None = None
 
     @property
     def regret(self) -> float | None:
         """The regret at the horizon, if the run got there."""
         return float(self.curve[-1]) if self.status == "ok" else None
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """What its file holds."""
+        played = "rounds", "curve", "seconds", "compiled", "info"
+        unused = ("cause", "message", "detail", "round") if self.status == "ok" else played
+        fields = vars(self) | {"rounds": self.rounds.tolist(), "curve": self.curve.tolist()}
+        return {key: value for key, value in fields.items() if key not in unused}
+
+    def agrees_with(self, other: "Run") -> bool:
+        """Whether both ended alike, with the same curve up to rounding."""
+        if self.status != other.status or not np.array_equal(self.rounds, other.rounds):
+            return False
+        rounding = 1e-9 * np.abs(self.curve).max(initial=0)
+        rounding += 1e-12 * self.rounds * max(own.info.get("scale", 0) for own in (self, other))
+        return bool(np.all(np.abs(self.curve - other.curve) <= rounding))
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +126,7 @@ class _Record(msgspec.Struct):
     cause: str = ""
     message: str = ""
     detail: str = ""
+    round: _Count | None = None
 
 
 class _TaskRecord(msgspec.Struct):
@@ -114,6 +134,8 @@ class _TaskRecord(msgspec.Struct):
     env: str
     options: dict[str, Any]
     opponent: str | None = None
+    measure: Literal["regret", "dynamic_regret"] = "regret"
+    position: int = 0
 
 
 class _SuiteRecord(msgspec.Struct):
@@ -125,6 +147,28 @@ class _SuiteRecord(msgspec.Struct):
     time_limit: float
     tasks: list[_TaskRecord]
     files: dict[str, str]
+    folder: str = "."
+
+
+class _PointRecord(msgspec.Struct):
+    options: dict[str, Any]
+    score: float | None
+    regrets: dict[str, float | None]
+    scores: dict[str, float | None]
+
+
+class _TuningRecord(msgspec.Struct):
+    by: Literal["suite", "task"]
+    seeds: _Count
+    grid: dict[str, list[Any]]
+    points: list[_PointRecord]
+    chosen: dict[str, _Count]
+
+    def __post_init__(self) -> None:
+        if len(self.points) not in (0, math.prod(map(len, self.grid.values()))):
+            raise InputError("it needs a point for each combination in its grid")
+        for index in self.chosen.values():
+            whole("a chosen point", index, 0, len(self.points) - 1)
 
 
 class _AgentRecord(msgspec.Struct):
@@ -134,6 +178,7 @@ class _AgentRecord(msgspec.Struct):
     reference: bool
     fingerprint: str
     files: dict[str, str]
+    tuning: _TuningRecord | None = None
 
 
 class _Manifest(msgspec.Struct):
@@ -162,7 +207,7 @@ def read_results(folder: FilePath) -> Results:
         fits = task < len(tasks) and agent < len(agents) and seed < seeds
         try:
             with reading(path, [".json"]) as file:
-                run = parse_run(read_json(file))
+                run = _read_run(file)
                 names = run.task, run.agent, run.seed
                 if not fits or names != (tasks[task], agents[agent], seed):
                     raise InputError("it is not the run that its name says")
@@ -172,7 +217,17 @@ def read_results(folder: FilePath) -> Results:
         except InputError as error:
             raise InputError(f"{RUNS}/{error}. Delete it, and resume to replay it") from None
         results.runs.append(run)
-    return results
+    ordered = Results(folder, in_order(results.manifest), results.runs)
+    rows, columns = ({n: i for i, n in enumerate(own)} for own in (ordered.tasks, ordered.agents))
+    ordered.runs.sort(key=lambda run: (rows[run.task], columns[run.agent], run.seed))
+    return ordered
+
+
+def in_order(manifest: dict[str, Any]) -> dict[str, Any]:
+    """As if it had been run whole: the tasks in the suite's order, and the references last."""
+    tasks = sorted(manifest["suite"]["tasks"], key=lambda task: task.get("position", 0))
+    agents = sorted(manifest["agents"], key=lambda agent: agent["reference"])
+    return manifest | {"suite": manifest["suite"] | {"tasks": tasks}, "agents": agents}
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -196,7 +251,18 @@ def run_files(folder: Path) -> list[tuple[tuple[int, ...], Path]]:
 
 
 def parse_run(record: dict[str, Any]) -> Run:
-    fields = msgspec.structs.asdict(typed(record, _Record))
+    return _checked_run(typed(record, _Record))
+
+
+def _read_run(file: Path) -> Run:
+    try:
+        return _checked_run(msgspec.json.decode(file.read_bytes(), type=_Record))
+    except (msgspec.DecodeError, UnicodeError, RecursionError):  # slower, but it says why
+        return parse_run(read_json(file))
+
+
+def _checked_run(record: _Record) -> Run:
+    fields = msgspec.structs.asdict(record)
     rounds, curve = np.array(fields.pop("rounds"), int), np.array(fields.pop("curve"), float)
     if fields["status"] == "ok":
         if not 0 < len(rounds) == len(curve) or np.any(rounds[1:] <= rounds[:-1]):

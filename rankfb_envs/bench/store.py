@@ -1,56 +1,69 @@
-"""Starting, resuming and writing to a results folder."""
+"""Writing to a results folder."""
 
-import contextlib
-import dataclasses
-import datetime
+import hashlib
 import json
-import platform
-from collections.abc import Iterator
-from importlib import metadata
+import shutil
 from pathlib import Path
 from typing import Any
 
-from rankfb_envs.bench.results import FORMAT, MANIFEST, RUNS, VERSION, Results, read_results
-from rankfb_envs.bench.suites import BASELINE, Suite
+from rankfb_envs.bench.results import MANIFEST, RUNS, read_manifest, run_files
 from rankfb_envs.checks import InputError
 from rankfb_envs.writing import PARTIAL, atomically
 
-_LIBRARIES = ("rankfb", "numpy", "numba", "scipy", "gymnasium", "pettingzoo", "joblib")
-_OPTIONAL_LIBRARIES = ("distributed", "torch", "stable-baselines3")
 
+class Store:
+    """A results folder. Writing stops if another process has written its manifest meanwhile.
 
-def new_manifest(
-    suite: Suite, data_files: dict[str, str], agents: list[dict[str, Any]]
-) -> dict[str, Any]:
-    libraries = {"python": platform.python_version()}
-    for name in (*_LIBRARIES, *_OPTIONAL_LIBRARIES):
-        with contextlib.suppress(metadata.PackageNotFoundError):
-            libraries[name] = metadata.version(name)
-    described = ("name", "version", "description", "seed", "seeds", "time_limit")
-    return {
-        "format": FORMAT,
-        "version": VERSION,
-        "created": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
-        "platform": platform.platform(),
-        "libraries": libraries,
-        "suite": {key: getattr(suite, key) for key in described}
-        | {"tasks": [dataclasses.asdict(task) for task in suite.tasks], "files": data_files},
-        "agents": agents,
-        "baseline": BASELINE,
-    }
+    Attributes:
+        earlier: The manifest that the folder had, or None if it was unused.
+    """
 
+    def __init__(self, folder: Path, resume: bool = False) -> None:
+        self.folder, self.earlier = folder, None
+        self._stamp = self._current_stamp()
+        if self._stamp is None:
+            check_unused(folder)
+        elif resume:
+            self.earlier = read_manifest(folder)
+        else:
+            raise InputError(f"{folder} already holds results: choose another folder, or resume")
+        self._saved = self.earlier
 
-def earlier_results(folder: Path, manifest: dict[str, Any], resume: bool) -> Results | None:
-    """What `folder` holds of this same benchmark, or None if it is unused. Nothing is written."""
-    if not (folder / MANIFEST).exists():
-        check_unused(folder)
-        return None
-    if not resume:
-        raise InputError(f"{folder} already holds results: choose another folder, or resume them")
-    results = read_results(folder)
-    if change := next(_changes(results.manifest, manifest), None):
-        raise InputError(f"cannot resume {folder}: {change}")
-    return results
+    def save_manifest(self, manifest: dict[str, Any]) -> None:
+        self._check_alone()
+        if manifest != self._saved:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with atomically(self.folder / MANIFEST, replace=self._stamp is not None) as file:
+                json.dump(manifest, file, indent=2, allow_nan=False)
+            self._saved, self._stamp = manifest, self._current_stamp()
+
+    def save_run(self, place: tuple[int, int, int], record: dict[str, Any]) -> None:
+        """Save the run of the (task, agent, seed) at `place` in the manifest."""
+        (self.folder / RUNS).mkdir(parents=True, exist_ok=True)
+        with atomically(self.folder / RUNS / "{}-{}-{}.json".format(*place)) as file:
+            file.write(json.dumps(record, allow_nan=False, separators=(",", ":")))
+
+    def tuning_folder(self, label: str) -> Path:
+        return self.folder / "tuning" / hashlib.sha256(label.encode()).hexdigest()[:12]
+
+    def forget(self, label: str, column: int) -> None:
+        """Delete the runs of the agent at place `column` in the manifest."""
+        self._check_alone()
+        for (_, agent, _), path in run_files(self.folder):
+            if agent == column:
+                path.unlink()
+        if self.tuning_folder(label).exists():
+            shutil.rmtree(self.tuning_folder(label))
+
+    def _check_alone(self) -> None:
+        if self._current_stamp() != self._stamp:
+            raise InputError(f"another process is writing to {self.folder}: resume when it is done")
+
+    def _current_stamp(self) -> tuple[int, ...] | None:
+        if not (self.folder / MANIFEST).exists():
+            return None
+        status = (self.folder / MANIFEST).stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def check_unused(folder: Path) -> None:
@@ -58,33 +71,3 @@ def check_unused(folder: Path) -> None:
         raise InputError(f"{folder} is a file: choose a folder")
     if folder.exists() and any(path.suffix != PARTIAL for path in folder.iterdir()):
         raise InputError(f"{folder} is not empty: choose another folder")
-
-
-def _changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
-    """Each difference that could make new runs unlike the old."""
-    for name in ("rankfb", "numpy"):
-        if (was := old["libraries"].get(name)) != new["libraries"][name]:
-            yield f"it began with {name} {was}, and this is {new['libraries'][name]}"
-    for key, value in new["suite"].items():
-        if key != "description" and (was := old["suite"].get(key)) != value:
-            how = "" if key in ("tasks", "files") else f" from {was} to {value}"
-            yield f"the suite's {key} changed{how}"
-    labels = [agent["label"] for agent in old["agents"]]
-    if labels != [agent["label"] for agent in new["agents"]]:
-        yield f"its agents were {', '.join(labels)}"
-    for before, after in zip(old["agents"], new["agents"], strict=False):
-        if before["options"] != after["options"]:
-            yield f"the options of {after['label']} changed"
-
-
-def save_manifest(folder: Path, manifest: dict[str, Any], is_first: bool = False) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    with atomically(folder / MANIFEST, replace=not is_first) as file:
-        json.dump(manifest, file, indent=2, allow_nan=False)
-
-
-def save_run(folder: Path, place: tuple[int, int, int], record: dict[str, Any]) -> None:
-    """Save the run of the (task, agent, seed) at `place` in the manifest."""
-    (folder / RUNS).mkdir(exist_ok=True)
-    with atomically(folder / RUNS / "{}-{}-{}.json".format(*place)) as file:
-        file.write(json.dumps(record, allow_nan=False, separators=(",", ":")))

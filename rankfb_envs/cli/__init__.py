@@ -14,6 +14,7 @@ from rankfb_envs.cli import (
     listing,
     play,
     rate,
+    replay,
     report,
     reproduce,
     run,
@@ -32,6 +33,7 @@ app.command()(run.run)
 app.command()(play.play)
 app.command()(bench.bench)
 app.command()(report.report)
+app.command()(replay.replay)
 app.command()(rate.rate)
 app.command()(solve.solve)
 app.command()(classify.classify)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.progress import Progress
 
-from rankfb_envs.bench.entries import parse_entry
 from rankfb_envs.cli.common import progress_bar, say
 from rankfb_envs.cli.report import publish
 from rankfb_envs.text import printable
@@ -26,16 +25,25 @@ def bench(
         list[str] | None,
         typer.Option(
             help="A registered name, module:callable or file.py:callable. It repeats. Options and "
-            'a label follow inside quotes: "paper gamma=0.2 label=Bolder".'
+            'a label follow inside quotes: "paper gamma=0.2 label=Bolder". '
+            '"paper tune.gamma=[0.05,0.2]" plays the better value.'
         ),
     ] = None,
     suite: Annotated[
-        str, typer.Option(help="quick, standard, hard, games, dueling or your own .toml file.")
-    ] = "quick",
+        str | None,
+        typer.Option(
+            help="quick, standard, hard, games, dueling, people, real, contextual, markets or your "
+            "own .toml file. By default it is the suite in --out, or else quick."
+        ),
+    ] = None,
     out: Annotated[Path, typer.Option(help="A new folder for the results.")] = Path("results"),
     resume: Annotated[
-        bool, typer.Option("--resume", help="Play only the runs that --out lacks.")
+        bool, typer.Option("--resume", help="Add to --out, and play only the runs it lacks.")
     ] = False,
+    replace: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LABEL", help="Delete this agent's runs and play anew. It repeats."),
+    ] = None,
     workers: Annotated[
         int | None, typer.Option(help="The runs to play at once. By default, one for each core.")
     ] = None,
@@ -59,14 +67,14 @@ def bench(
     """Compare agents with the reference agents on a suite, and write an HTML report."""
     from rankfb_envs.bench import run
 
-    entries = [parse_entry(text) for text in agent or ()]
     try:
         with progress_bar() as bar:
             results = run(
-                entries,
+                agent or (),
                 suite,
                 out=out,
                 resume=resume,
+                replace=replace or (),
                 workers=workers,
                 cluster=cluster,
                 include=include or (),
@@ -81,7 +89,7 @@ def bench(
         say("Stopped. Finished runs are saved: add --resume to continue.", stderr=True)
         raise typer.Exit(_INTERRUPTED) from None
     unfit = False
-    for label in results.agents[: len(entries)]:
+    for label in (own["label"] for own in results.manifest["agents"] if not own["reference"]):
         reasons = [summary.cells[task, label].declined for task in results.tasks]
         if None not in reasons:
             say(f"{label} played no task: {reasons[0]}", stderr=True)

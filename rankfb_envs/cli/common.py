@@ -1,6 +1,7 @@
 """What the commands share: option syntax, output and progress."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,7 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from rankfb_envs.bench.entries import Entry, parse_entry, parse_options
+from rankfb_envs.bench.entries import parse_entry, parse_options
 from rankfb_envs.bench.running.job import Job
 from rankfb_envs.checks import InputError
 from rankfb_envs.text import printable
@@ -60,7 +61,9 @@ def make_job(
 ) -> Job:
     """The job that a command line describes. An agent's own options outrank the shared ones."""
     shared = parse_options(agent_options)
-    entries = [Entry(own.agent, shared | own.options) for own in map(parse_entry, agents)]
+    entries = [replace(own, options=shared | own.options) for own in map(parse_entry, agents)]
+    if any(entry.tune for entry in entries):
+        raise InputError("only `rankfb bench` tunes an agent")
     return Job(env_id, parse_options(options), entries)
 
 

@@ -158,7 +158,9 @@ def test_a_fingerprint_covers_a_callable_with_no_file(change):
 
 def test_default_labels_are_short_unless_they_collide(project):
     own = ["mine.py:agent", "unrelated.py:agent", "mine.py:other", Entry("paper", {"eta": 0.5})]
-    records = [entrant.record for entrant in line_up([*own, "uniform"], ["uniform", "paper"])]
+    records = [
+        entrant.record for entrant in line_up([*own, "uniform"], [Entry("uniform"), Entry("paper")])
+    ]
     assert [(record["label"], record["reference"]) for record in records] == [
         ("mine.py:agent", False),
         ("unrelated.py:agent", False),

@@ -21,6 +21,7 @@ SUITE = """
 seeds = 6
 references = []
 [[task]]
+name = "Gains"
 env = "RankFB-InstBandit-v0"
 options = { schedule = "gains.csv", horizon = 60 }
 """
@@ -106,12 +107,12 @@ def test_stopped_then_killed_then_resumed(project):
     project.release()
     with pytest.raises(InputError, match="already holds results"):
         project.run("results")
-    with pytest.raises(InputError, match="the suite's seeds changed from 6 to 7"):
-        project.run("results", resume=True, seeds=7)
+    with pytest.raises(InputError, match="it has 6 seeds already"):
+        project.run("results", resume=True, seeds=5)
     for name, old, new, message in [
         ("helper.py", "randint(5)", "randint(6)", r"helper\.py, which My agent reads, changed"),
-        ("gains.csv", "0.9", "0.8", "the suite's files changed"),
-        ("own.toml", "60", "61", "the suite's tasks changed"),
+        ("gains.csv", "0.9", "0.8", r"the suite's file gains\.csv differs"),
+        ("own.toml", "60", "61", "option horizon of .* is 60 in one and 61"),
     ]:
         text = (project.folder / name).read_text()
         (project.folder / name).write_text(text.replace(old, new))

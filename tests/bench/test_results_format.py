@@ -8,7 +8,7 @@ import pytest
 
 from bench.helpers import SAMPLE
 from rankfb_envs import InputError, bench
-from rankfb_envs.bench.store import save_manifest
+from rankfb_envs.bench.store import Store
 from rankfb_envs.writing import atomically
 
 
@@ -45,7 +45,7 @@ def test_unknown_keys_and_stray_files_are_ignored(sample):
 @pytest.mark.parametrize(
     ("name", "changes", "message"),
     [
-        ("benchmark.json", {"version": 2}, "needs a newer RankFB"),
+        ("benchmark.json", {"version": 3}, "needs a newer RankFB"),
         ("benchmark.json", {"format": 1}, "rankfb-results"),
         ("benchmark.json", {"baseline": "nobody"}, "unknown baseline"),
         ("runs/0-0-0.json", {"seed": 1}, "runs/0-0-0.json: it is not the run"),
@@ -103,7 +103,8 @@ def test_a_write_that_fails_leaves_the_old_file(tmp_path):
 
 
 def test_of_two_benchmarks_that_begin_in_one_folder_the_first_keeps_it(tmp_path):
-    save_manifest(tmp_path, {"first": 1}, is_first=True)
+    first, second = Store(tmp_path), Store(tmp_path)
+    first.save_manifest({"first": 1})
     with pytest.raises(InputError, match="another process"):
-        save_manifest(tmp_path, {"second": 2}, is_first=True)
+        second.save_manifest({"second": 2})
     assert [json.loads(path.read_text()) for path in tmp_path.iterdir()] == [{"first": 1}]

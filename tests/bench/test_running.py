@@ -49,6 +49,7 @@ def test_each_misdeed_fails_its_own_run_alone(tmp_path):
         assert (run.status, run.cause, run.regret) == ("failed", cause, None)
         assert message in run.message
     assert all("entrants.py" in failed[index].detail for index in (0, 4, 5))
+    assert [run.round for run in failed] == [1] * 7
     assert last.status == "ok"
     assert [run.status for run in results.runs if run.agent == "uniform"] == ["ok"] * 8
     assert "7 of 8 runs failed" in (tmp_path / "report.html").read_text(encoding="utf-8")
@@ -157,5 +158,5 @@ def test_outcome_files_are_found_beside_the_suite_and_tracked(tmp_path, option, 
     results = bench.run([], suite, out=tmp_path / "out", workers=1, report=False)
     assert [run.status for run in results.runs] == ["ok"]
     data.write_text(text.replace("0", "0.0"))
-    with pytest.raises(InputError, match="files changed"):
+    with pytest.raises(InputError, match=r"file data\.csv differs"):
         bench.run([], suite, out=tmp_path / "out", resume=True)

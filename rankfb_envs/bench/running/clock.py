@@ -2,6 +2,8 @@
 
 import contextlib
 import faulthandler
+import os
+import threading
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -36,6 +38,23 @@ class Clock(event.Listener):
         finally:
             self._deadline = None
             faulthandler.cancel_dump_traceback_later()
+
+    @contextlib.contextmanager
+    def announcing(self, ledger: Any) -> Iterator[None]:
+        """Write the round being played now and then, in case this process never answers."""
+        over = threading.Event()
+
+        def announce() -> None:
+            while not over.wait(0.2):
+                os.write(self._descriptor, b"@%d\n" % max(ledger.t, 1))
+
+        os.write(self._descriptor, b"@1\n")
+        (announcer := threading.Thread(target=announce, daemon=True)).start()
+        try:
+            yield
+        finally:
+            over.set()
+            announcer.join()
 
     def on_start(self, _: Any) -> None:
         self._compiling += 1

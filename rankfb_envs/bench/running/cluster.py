@@ -124,7 +124,7 @@ def _run(name: str, bundle: Bundle, trial: Trial) -> Outcome:
             cleanup = contextlib.ExitStack()
             _POOLS[name] = cleanup.enter_context(bundle.unpacked()), cleanup
         pool, _ = _POOLS[name]
-    outcome = pool.run(trial)
+    outcome = pool.run(trial, slot=threading.get_ident())
     if pool.folder != bundle.folder and "read" in outcome:  # name the copies as the originals
         root = str(Path(pool.folder).parents[bundle.folder.count("/") - 1])
 

@@ -17,6 +17,8 @@ from rankfb_envs.checks import IllegalAction, InputError, Unsupported
 ALLOWANCE = 300.0
 """Seconds for work outside an agent's time limit: importing its file, or compiling a kernel."""
 
+GAME_MEASURES = ("cce_gap", "nash_gap", "ce_gap", "blocking_pairs")
+
 Outcome = dict[str, Any]
 
 
@@ -26,6 +28,7 @@ class Trial:
 
     Attributes:
         owner: Trials share a process only if they share this. It is empty for RankFB's agents.
+        measure: The kind of regret that its curve is to hold.
         stage: How far to go: "load" the agents, "build" them too, or "play".
     """
 
@@ -33,60 +36,83 @@ class Trial:
     seed: int = 0
     time_limit: float = ALLOWANCE
     owner: str = ""
+    measure: str = "regret"
     stage: Literal["load", "build", "play"] = "play"
 
     def carry_out(self, clock: Any) -> Outcome:
         """The outcome. An exception means that no run could work, not that this one failed."""
-        from rankfb_envs.playing import play
-
         with clock.limit(ALLOWANCE):
-            self.seed_globals()  # for whatever the agent's module draws as it loads
-            if self.job.builders and self.stage == "load":
-                return {"status": "ok"}
-        env, players = self.job.make_env(), None
-        self.seed_globals()
+            env, players = self.set_up(), None
+        if self.stage == "load":
+            return {"status": "ok"}
         try:
             with clock.limit(self.time_limit):
                 players = self.job.players(env, self.seed)
                 if self.stage == "build":
                     return {"status": "ok"}
-                started = clock.now()
-                result = play(env, players, self.job.env_seed(self.seed), reuse=True)
-                seconds = clock.now() - started
+                with clock.announcing(_ledgers(env)[0]):
+                    started = clock.now()
+                    result = self.play(env, players)
+                    seconds = clock.now() - started
         except BaseException as error:  # SystemExit too
             if players is None and _declines(error):
                 return {"status": "declined", "message": " ".join(str(error).split())}
-            return _blame(error)
-        return self._measure(result, env) | {"seconds": seconds}
+            return _blame(error, None if players is None else failing_round(error, env))
+        return self.measured(result, env) | {"seconds": seconds}
 
-    def seed_globals(self) -> None:
-        random.seed(self.job.derive("random 0", self.seed))
-        np.random.seed(self.job.derive("numpy 0", self.seed))
-        if "torch" in sys.modules:
-            sys.modules["torch"].manual_seed(self.job.derive("torch 0", self.seed))
+    def set_up(self) -> Any:
+        """The environment, once the agents' modules have run and all shared chance is seeded."""
+        env = self.job.make_env()  # first, as a module may change the working folder
+        self._seed_globals()
+        _ = self.job.builders
+        self._seed_globals()
+        return env
 
-    def _measure(self, result: Any, env: Any) -> Outcome:
-        """In a game, the regret is the largest among the seats that the agent took."""
+    def play(self, env: Any, players: Any) -> Any:
+        from rankfb_envs.playing import play
+
+        return play(env, players, self.job.env_seed(self.seed), reuse=True)
+
+    def measured(self, result: Any, env: Any) -> Outcome:
+        """In a game, a regret is the largest among the seats that the agent took."""
+        curves = {"regret": result.regret_curve, "dynamic_regret": result.dynamic_regret_curve}
         if self.job.is_game:
-            curves = list(result.regret_curve.values())
-            curve = np.max(curves[:1] if self.job.opponent else curves, axis=0)
-            info = {"cce_gap": result.cce_gap}
+            seats = env.possible_agents[: 1 if self.job.opponent else None]
+            curves = {key: np.max([own[s] for s in seats], axis=0) for key, own in curves.items()}
+            known = {key: getattr(result, key, None) for key in GAME_MEASURES}
         else:
-            curve = result.regret_curve
-            known = result.info.items()
-            info = {key: float(value) for key, value in known if isinstance(value, numbers.Real)}
-            info.pop("regret", None)
-        info["scale"] = max(ledger.scale for ledger in _ledgers(env))
+            known = {key: value for key, value in result.info.items() if key != "regret"}
+        known |= {"dynamic_regret": curves["dynamic_regret"][-1]}
+        known |= {} if self.measure == "regret" else {"static_regret": curves["regret"][-1]}
+        known |= {"scale": max(ledger.scale for ledger in _ledgers(env))}
+        info = {key: float(own) for key, own in known.items() if isinstance(own, numbers.Real)}
+        curve = curves[self.measure]
         if not np.isfinite([*curve, *info.values()]).all():
             return failure("error", "the regret overflowed: scale the utilities down")
         sampled = {"rounds": result.rounds.tolist(), "curve": curve.tolist()}
         return {"status": "ok", **sampled, "info": info, "compiled": result.compiled}
 
+    def _seed_globals(self) -> None:
+        random.seed(self.job.derive("random 0", self.seed))
+        np.random.seed(self.job.derive("numpy 0", self.seed))
+        if "torch" in sys.modules:
+            sys.modules["torch"].manual_seed(self.job.derive("torch 0", self.seed))
 
-def failure(cause: str, message: str, detail: str = "") -> Outcome:
+
+def failure(cause: str, message: str, detail: str = "", round: int | None = None) -> Outcome:
     """The outcome of a run that failed. Its stack names no folders, as a report gets published."""
     detail = re.sub(r'(?<=File ")[^"\n]*[/\\]', "", detail)
-    return {"status": "failed", "cause": cause, "message": message, "detail": detail[-4000:]}
+    if round is not None:
+        message += f", in round {round:,}" + " or later" * (cause in ("crash", "timeout"))
+    described = {"cause": cause, "message": message, "detail": detail[-4000:], "round": round}
+    return {"status": "failed"} | described
+
+
+def failing_round(error: BaseException, env: Any) -> int:
+    """The round, from 1, that an agent was choosing for or learning from."""
+    frames = traceback.walk_tb(error.__traceback__)
+    is_learning = any(frame.f_code.co_name == "observe" for frame, _ in frames)
+    return _ledgers(env)[0].t + (not is_learning)
 
 
 def _ledgers(env: Any) -> list[Any]:
@@ -100,9 +126,10 @@ def _declines(error: BaseException) -> bool:
     return isinstance(error, Unsupported if is_ours else InputError)
 
 
-def _blame(error: BaseException) -> Outcome:
+def _blame(error: BaseException, round: int | None) -> Outcome:
     frames = users_frames(error)
     if isinstance(error, InputError) and not frames:
-        return failure("action" if isinstance(error, IllegalAction) else "error", str(error))
+        cause = "action" if isinstance(error, IllegalAction) else "error"
+        return failure(cause, str(error), round=round)
     detail = "".join([*traceback.format_list(frames), *traceback.format_exception_only(error)])
-    return failure("error", explain(error), detail)
+    return failure("error", explain(error), detail, round)

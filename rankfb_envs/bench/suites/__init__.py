@@ -3,16 +3,20 @@
 import itertools
 import math
 import os
+import re
 import tomllib
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 
 from rankfb_envs import limits, registry
+from rankfb_envs.bench.entries import Entry, is_file, parse_entry, split
 from rankfb_envs.bench.fields import distinct, recordable, spelled, title
+from rankfb_envs.bench.running.audit import relative
+from rankfb_envs.bench.running.job import Job
 from rankfb_envs.checks import InputError, choice, positive, whole
 from rankfb_envs.readers.documents import typed
 from rankfb_envs.readers.files import FilePath, open_text, reading
@@ -20,9 +24,14 @@ from rankfb_envs.readers.files import FilePath, open_text, reading
 BUILT_IN = ("quick", "standard", "hard", "games", "dueling")
 BASELINE = "uniform"
 SELF_PLAY = "self"
+MAX_SEED = 2**53
 
-_SUITE_KEYS = ("name", "version", "description", "seeds", "seed", "time_limit", "references")
-_FILE_OPTIONS = ("schedule", "game", "law", "outcomes")
+_SUITE_KEYS = (
+    *("name", "version", "description", "seeds", "seed", "tuning_seeds", "time_limit"),
+    *("references", "options", "task"),
+)
+_FILE_OPTIONS = ("schedule", "game", "law", "outcomes", "preferences")
+_INNER_FILES = ("name", "values", "priorities", "crowding")
 _COMMON_OPTIONS = (*_FILE_OPTIONS, "n_actions", "k", "tau", "horizon", "means", "instance")
 _REFERENCES = ("paper", "tracker", "follow-the-leader", "fictitious-play")
 _FURTHER_REFERENCES = {
@@ -35,6 +44,7 @@ _FURTHER_REFERENCES = {
         "global-exp3",
     ),
 }
+_BACKSLASHES = r". A path with backslashes needs single quotes, as in 'C:\data\scores.csv'"
 _MAX_BYTES = 1_000_000
 _MAX_SECONDS = 10**6
 
@@ -47,14 +57,26 @@ class Task:
     env: str
     options: dict[str, Any]
     opponent: str | None = None
+    measure: str = "regret"
 
     @property
-    def files(self) -> dict[str, str]:
-        """The options that name a data file."""
-        named = {key: self.options.get(key) for key in _FILE_OPTIONS}
-        return {
-            key: name for key, name in named.items() if isinstance(name, str) and Path(name).suffix
-        }
+    def files(self) -> list[str]:
+        """The data files that its options name."""
+        names: list[str] = []
+        self.options_with(names.append)
+        return names
+
+    def options_with(self, locate: Callable[[str], Any]) -> dict[str, Any]:
+        """Its options, with what `locate` returns in place of each data file's name."""
+
+        def located(value: Any, keys: tuple[str, ...]) -> Any:
+            if isinstance(value, dict):
+                return value | {k: located(value[k], _INNER_FILES) for k in keys if k in value}
+            if isinstance(value, list) and all(isinstance(item, str) for item in value):
+                return [located(item, ()) for item in value]
+            return locate(value) if isinstance(value, str) and Path(value).suffix else value
+
+        return located(self.options, _FILE_OPTIONS)
 
 
 @dataclass(frozen=True)
@@ -69,8 +91,9 @@ class Suite:
         seeds: The runs of each agent on each task.
         seed: The number from which every run's seeds are derived.
         time_limit: The seconds that an agent has for one run.
-        references: The registered agents that run beside the user's, where they apply.
-        folder: Where the tasks' data files are looked for.
+        references: The agents that run beside the user's, where they apply.
+        folder: Where the tasks' data files and the agents' files are looked for.
+        tuning_seeds: The runs of each candidate on each task, for an agent that is tuned.
     """
 
     name: str
@@ -82,6 +105,7 @@ class Suite:
     time_limit: float = 600.0
     references: tuple[str, ...] = ()
     folder: Path = field(default_factory=Path.cwd)
+    tuning_seeds: int = 5
 
     def __post_init__(self) -> None:
         title("name", self.name)
@@ -92,7 +116,8 @@ class Suite:
         vars(self).update(
             version=whole("version", self.version, 1, 10**9),
             seeds=whole("seeds", self.seeds, 1, limits.MAX_RUNS),
-            seed=whole("seed", self.seed, 0, 2**53),
+            tuning_seeds=whole("tuning_seeds", self.tuning_seeds, 1, limits.MAX_RUNS),
+            seed=whole("seed", self.seed, 0, MAX_SEED),
             time_limit=positive("time_limit", self.time_limit, _MAX_SECONDS),
             references=tuple(dict.fromkeys([BASELINE, *self.references])),
         )
@@ -100,6 +125,22 @@ class Suite:
     def locate(self, name: str) -> Path:
         """The data file that a task names."""
         return Path(os.path.abspath(self.folder / os.path.expanduser(name)))
+
+    def entry(self, text: str) -> Entry:
+        """The reference or opponent that the suite names by `text`."""
+        entry = parse_entry(text)
+        home, name = split(entry.spec)
+        if is_file(home):
+            return replace(entry, agent=f"{relative(self.locate(home))}:{name}")
+        return entry
+
+    def job(self, task: Task, entry: Entry) -> Job:
+        """The job of `entry` on `task`, with paths that are relative to the working folder."""
+        opponent = None if task.opponent in (None, SELF_PLAY) else self.entry(str(task.opponent))
+        if opponent and opponent.tune:
+            raise InputError(f"task {task.name!r}: an opponent cannot be tuned")
+        options = task.options_with(lambda name: relative(self.locate(name)))
+        return Job(task.env, options, [entry], opponent, (self.seed, task.name))
 
 
 def read_suite(suite: FilePath) -> Suite:
@@ -112,14 +153,15 @@ def read_suite(suite: FilePath) -> Suite:
         try:
             table = tomllib.loads(source)
         except (ValueError, RecursionError) as error:
-            raise InputError(f"not valid TOML: {error}") from None
+            hint = _BACKSLASHES * bool(re.search("hex value|Unescaped|Escaped", str(error)))
+            raise InputError(f"not valid TOML: {error}{hint}") from None
         return _suite(table, file)
 
 
 def _suite(table: dict[str, Any], file: Path) -> Suite:
     shared = recordable("options", table.pop("options", {}))
     blocks = table.pop("task", [])
-    _check_keys(table, (*_SUITE_KEYS, "options", "task"), "put {key} under [options]")
+    _check_keys(table, _SUITE_KEYS, "put {key} under [options]")
     tasks: list[Task] = []
     for number, block in enumerate(blocks if isinstance(blocks, list) else [blocks], 1):
         try:
@@ -141,6 +183,7 @@ class _Block(msgspec.Struct):
     opponent: str | Annotated[list[str], msgspec.Meta(min_length=1)] = ""
     options: dict[str, Any] = {}
     vary: dict[str, list[Any]] = {}
+    measure: str = "regret"
 
 
 def _expand(table: dict[str, Any], shared: dict[str, Any], room: int) -> Iterator[Task]:
@@ -155,6 +198,7 @@ def _expand(table: dict[str, Any], shared: dict[str, Any], room: int) -> Iterato
             raise InputError(f"vary's {key!r} needs at least one value, and no place in options")
     if math.prod(map(len, [envs, opponents, *vary.values()])) > room:
         raise InputError(f"the suite would have more than {limits.MAX_TASKS:,} tasks")
+    measure = choice("measure", block.measure, ("regret", "dynamic_regret"))
     given = [] if block.name is None else [title("name", block.name)]
     for env, opponent, *values in itertools.product(envs, opponents, *vary.values()):
         varied = dict(zip(vary, values, strict=True))
@@ -169,8 +213,12 @@ def _expand(table: dict[str, Any], shared: dict[str, Any], room: int) -> Iterato
             words.append(env.split("-")[1])
         words += spelled(varied if given else own | varied)
         if opponent:
-            words.append("self-play" if opponent == SELF_PLAY else f"against {opponent}")
-        yield Task(title("name", " ".join(words)), env, shared | own | varied, opponent or None)
+            rival = parse_entry(opponent).label or opponent
+            words.append("self-play" if opponent == SELF_PLAY else f"against {rival}")
+        if measure != "regret" and not given:
+            words.append("dynamic")
+        name = title("name", " ".join(words))
+        yield Task(name, env, shared | own | varied, opponent or None, measure)
 
 
 def _check_keys(table: dict[str, Any], known: tuple[str, ...], remedy: str) -> None:
