@@ -46,9 +46,10 @@ def train(env_id, steps, seed=0, **options):
 
 
 def regrets(env, build, seeds=UNSEEN_SEEDS):
-    """The regret on each seed's instance of an agent from `build(setting, seed)`."""
+    """Each seed's regret for an agent from `build(setting, seed)`: dynamic, given contexts."""
     setting = env.unwrapped.setting
-    return np.array([rankfb_envs.play(env, build(setting, seed), seed).regret for seed in seeds])
+    results = [rankfb_envs.play(env, build(setting, seed), seed) for seed in seeds]
+    return np.array([own.dynamic_regret if setting.n_features else own.regret for own in results])
 
 
 def uniform(setting, seed):

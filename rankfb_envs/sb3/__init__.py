@@ -6,7 +6,7 @@ Only `NativeVecEnv` and `saved_agent` need the `sb3` extra. It loads when they a
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from rankfb_envs.sb3.digest import Digests
+from rankfb_envs.sb3.digests import Digests
 from rankfb_envs.sb3.wrappers import FromRankings, GameFromRankings
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
@@ -11,6 +11,7 @@ from gymnasium import spaces
 from rankfb_envs.agent import CompiledAgent
 from rankfb_envs.checks import InputError
 from rankfb_envs.compiled import Floats, FloatTable, Ints, State, kernel
+from rankfb_envs.envs.buffer import put_context
 from rankfb_envs.model.arithmetic import leader
 from rankfb_envs.model.move import Move
 from rankfb_envs.sb3.digest import Digest, feature_space
@@ -49,7 +50,8 @@ class SavedAgent:
                 f"the model plays {_in_words(self.action_space)}, "
                 f"but this setting needs {_in_words(setting.action_space)}"
             )
-        return PolicyAgent(setting, seed, self.network, self.deterministic)
+        kind = _CallingAgent if callable(self.network) else PolicyAgent
+        return kind(setting, seed, self.network, self.deterministic)
 
 
 def _in_words(space: spaces.Space[np.ndarray]) -> str:
@@ -105,19 +107,16 @@ class PolicyAgent(CompiledAgent):
     ) -> None:
         super().__init__(setting, seed)
         self.deterministic, self.digest = deterministic, Digest(setting)
-        self._function = network if callable(network) else None
+        self._network: Any = network if callable(network) else None
         self.layers = () if callable(network) else tuple(map(_Layer, network))
         self.last = Move.blank(setting)
         self.outputs = np.zeros(setting.n_actions * max(len(self.last.ids), 1))
         self.noise = np.zeros(setting.n_actions)
-        self.waiting = callable(network)
-
-    def resume(self) -> None:
-        if self._function is not None:
-            self.outputs[:] = self._function(self.digest.features)
 
     @kernel
     def choose(self, move: Move) -> None:
+        if len(move.context):
+            self.digest.show(move.context, move.available)
         outputs = self.digest.features if len(self.layers) else self.outputs
         for depth in range(len(self.layers)):
             self.layers[depth].apply(outputs)
@@ -131,7 +130,6 @@ class PolicyAgent(CompiledAgent):
     @kernel
     def learn(self, observation: Ints) -> None:
         self.digest.take(self.last, observation)
-        self.waiting = len(self.layers) == 0
 
     @kernel
     def _pick(self, logits: Floats) -> int:
@@ -142,3 +140,15 @@ class PolicyAgent(CompiledAgent):
         for action in range(len(logits)):
             self.noise[action] += logits[action]
         return leader(self.noise)
+
+
+class _CallingAgent(PolicyAgent):
+    """Calls its network from Python, and so is stepped."""
+
+    def act(self, context: Any = None, available: Any = None) -> Any:
+        with self.thread_guard:
+            if self.setting.n_features:
+                put_context(self.last, context, available)
+                self.digest.show(self.last.context, self.last.available)
+            self.outputs[:] = self._network(self.digest.features)
+            return super().act(context, available)

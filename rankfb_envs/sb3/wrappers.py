@@ -12,7 +12,7 @@ from rankfb_envs.checks import InputError, brief
 from rankfb_envs.envs.parallel import GameEnv
 from rankfb_envs.envs.single import SingleEnv
 from rankfb_envs.envs.vector import NativeVectorEnv
-from rankfb_envs.sb3.digest import Digests
+from rankfb_envs.sb3.digests import Digests
 from rankfb_envs.setting import Setting
 
 _REGRETS = ("regret", "dynamic_regret")  # a shift of all utilities changes neither
@@ -47,12 +47,11 @@ class FromRankings(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        self.env.reset(seed=seed, options=options)
-        return self._view.restart(), {}
+        return self._view.restart(self.env.reset(seed=seed, options=options)[0]), {}
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
-        ranking, _, terminated, truncated, inner = self.env.step(action)
-        features, reward = self._view.observe(action, ranking)
+        shown, _, terminated, truncated, inner = self.env.step(action)
+        features, reward = self._view.observe(action, shown)
         info = _regrets(inner) if terminated or truncated else {}
         if "episode" in inner:  # SB3's evaluate_policy waits for this key if there is a Monitor
             info["episode"] = self._view.totals() | info
@@ -73,29 +72,28 @@ class VectorFromRankings(gym.vector.VectorWrapper):
 
     def reset(self, *, seed: Any = None, options: Any = None) -> tuple[np.ndarray, dict[str, Any]]:
         chosen = (options or {}).get("reset_mask", True)
-        self.env.reset(seed=seed, options=options)
+        shown = self.env.reset(seed=seed, options=options)[0]
         self._digests.clear(chosen)
         self._ended &= np.logical_not(chosen)
-        return self._digests.features(), {}
+        return _features(self._digests, shown), {}
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        rankings, _, ended, truncated, inner = self.env.step(actions)
-        restarted = np.flatnonzero(inner["_final_obs"]) if "final_obs" in inner else ()
-        for copy in restarted:
-            rankings[copy] = inner["final_obs"][copy]
-        rewards = self._digests.observe(actions, rankings, self._ended)
-        features = self._digests.features()
+        shown, _, ended, truncated, inner = self.env.step(actions)
+        same_step = "final_obs" in inner  # then `shown` already starts the next episodes
+        last = _with_final(shown, [*inner["final_obs"][ended]], ended) if same_step else shown
+        rewards = self._digests.observe(actions, _ranking(last), self._ended)
+        features = _features(self._digests, last)
         infos: dict[str, Any] = {}
         for key, values in _regrets(inner.get("final_info", inner)).items() if ended.any() else ():
             infos |= {key: np.where(ended, values, 0.0), f"_{key}": ended.copy()}
-        if not len(restarted):
+        if not same_step:
             self._ended = ended.copy()
             return features, rewards, ended, truncated, infos
-        for copy in restarted:
+        for copy in np.flatnonzero(ended):
             inner["final_obs"][copy] = features[copy]
         self._digests.clear(ended)
         infos = {key: inner[key] for key in inner if "final_" in key} | {"final_info": infos}
-        return self._digests.features(), rewards, ended, truncated, infos
+        return _features(self._digests, shown), rewards, ended, truncated, infos
 
 
 class GameFromRankings(BaseParallelWrapper):
@@ -129,7 +127,7 @@ class GameFromRankings(BaseParallelWrapper):
         for player, setting in self.unwrapped.settings.items():
             if setting != self._views[player].setting:
                 self._views[player] = _View(setting)
-        features = {player: view.restart() for player, view in self._views.items()}
+        features = {player: view.restart(None) for player, view in self._views.items()}
         return features, {player: {} for player in features}
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
@@ -149,19 +147,43 @@ class _View:
         self.space = self._digests.space
         self._total, self._rounds = 0.0, 0
 
-    def restart(self) -> np.ndarray:
+    def restart(self, shown: Any) -> np.ndarray:
         self._digests.clear()
         self._total, self._rounds = 0.0, 0
-        return self._digests.features()[0]
+        return self._features(shown)
 
-    def observe(self, action: Any, ranking: Any) -> tuple[np.ndarray, float]:
-        reward = self._digests.observe([action], [ranking]).item()
+    def observe(self, action: Any, shown: Any) -> tuple[np.ndarray, float]:
+        reward = self._digests.observe([action], [_ranking(shown)]).item()
         self._total += reward
         self._rounds += 1
-        return self._digests.features()[0], reward
+        return self._features(shown), reward
+
+    def _features(self, shown: Any) -> np.ndarray:
+        rows = {key: [shown[key]] for key in shown} if isinstance(shown, dict) else None
+        return _features(self._digests, rows)[0]
 
     def totals(self) -> dict[str, Any]:
         return {"r": self._total, "l": self._rounds}
+
+
+def _ranking(shown: Any) -> Any:
+    return shown["ranking"] if isinstance(shown, dict) else shown
+
+
+def _features(digests: Digests, shown: Any) -> np.ndarray:
+    """The features for the round to play, whose contexts are in `shown` if there are any."""
+    if isinstance(shown, dict):
+        digests.show(shown["context"], shown["available"])
+    return digests.features()
+
+
+def _with_final(shown: Any, final: Any, ended: np.ndarray) -> Any:
+    """A batch of observations, with the `final` ones in the rows of the copies that `ended`."""
+    if isinstance(shown, dict):
+        return {key: _with_final(shown[key], [own[key] for own in final], ended) for key in shown}
+    last = shown.copy()
+    last[ended] = final
+    return last
 
 
 def _regrets(info: Mapping[str, Any]) -> dict[str, Any]:

@@ -32,7 +32,8 @@ def test_the_update_is_a_newton_step_on_the_likelihood(k):
         variances += (1 / 3 - variances) / horizon
         variances = 1 / (1 / variances - (above - 2 * here + below) / step**2)
         means = means + variances * (above - below) / (2 * step)
-        belief.update(ranking)
+        belief.update(ranking, ranking[:0], np.zeros(0))
+        belief.predict(np.zeros(0))
         np.testing.assert_allclose(belief.means, means, atol=1e-5)
         np.testing.assert_allclose(belief.variances, variances, atol=1e-5)
 
@@ -94,3 +95,74 @@ def test_bad_input_changes_nothing(actions, rankings, message):
     with pytest.raises(InputError, match=message):
         digests.observe(actions, rankings)
     assert np.array_equal(digests.features(), before)
+
+
+def test_a_worked_winner():
+    """One of three wins at even odds: g = 2/3 or -1/3 and h = 2/9, so the variance is 9/29."""
+    digests = Digests(Setting(n_actions=4, k=3, top=1))
+    digests.observe([[0, 1, 2]], [[2, 0, 1, 0, 1, 1]])
+    estimates, doubts, _, places = groups(digests)
+    np.testing.assert_allclose(estimates, [-3 / 29, -3 / 29, 6 / 29, 0], rtol=1e-6)
+    np.testing.assert_allclose(doubts**2, [27 / 29] * 3 + [1], rtol=1e-6)
+    assert places.tolist() == [-0.5, -0.5, 1, 0]
+
+
+def test_a_tie_pulls_two_estimates_together_and_a_win_counts_for_more():
+    strict, tying = (Digests(Setting(n_actions=2, k=2, ties=ties)) for ties in (0, 1))
+    strict.observe([[0, 1]], [[1, 0]])
+    tying.observe([[0, 1]], [[1, 0, 0, 1]])
+    lead = groups(tying)[0, 1]
+    assert lead > groups(strict)[0, 1]
+    tying.observe([[0, 1]], [[0, 1, 0, 0]])
+    assert 0 < groups(tying)[0, 1] < lead
+    assert groups(tying)[3].tolist() == [0, 0]
+
+
+def test_a_late_ranking_counts_the_actions_that_had_been_proposed_by_then():
+    digests = Digests(Setting(n_actions=3, k=2, feedback="average", rank_all=True, delay=1))
+    digests.observe([[0, 1]], [[3, 3, 3]])
+    assert not groups(digests)[[0, 2, 3]].any()
+    digests.observe([[2, 2]], [[2, 1, 0]])
+    assert groups(digests)[3].tolist() == [-1, 1, 0]
+
+
+def test_a_worked_contextual_round():
+    """The inputs are (1/2, ±sqrt(3)/2): the same context repeats the plain step, and the opposite
+    one has 1/4 - 3/4 of it. Action 1 is not available, so its place says nothing."""
+    digests = Digests(Setting(n_actions=3, k=3, n_features=1))
+    digests.show([[1]], [[1, 0, 1]])
+    assert groups(digests)[:2].tolist() == [[0, -1, 0], [1, 0, 1]]
+    assert digests.observe([[0, 1, 2]], [[2, 0, 1]]) == pytest.approx([-1 / 3])
+    for context, share in [(1, 1), (-1, -0.5)]:
+        digests.show([[context]])
+        np.testing.assert_allclose(groups(digests)[0], share * np.array([-2, 0, 2]) / 13, rtol=1e-6)
+        assert groups(digests)[2].argmax() == 1 + context
+
+
+def test_a_late_ranking_is_read_in_its_own_context():
+    prompt, late = (Digests(Setting(n_actions=3, k=3, n_features=2, delay=n)) for n in (0, 1))
+    for digests, ranking in [(prompt, [2, 0, 1]), (late, [3, 3, 3])]:
+        digests.show([[1, 0]], [[1, 0, 1]])
+        digests.observe([[0, 1, 2]], [ranking])
+        digests.show([[0, -1]], [[0, 1, 1]])
+    late.observe([[1, 1, 1]], [[2, 0, 1]])
+    for digests in (prompt, late):
+        digests.show([[0.5, 0.5]])
+    np.testing.assert_allclose(groups(late), groups(prompt), rtol=1e-6)
+    assert groups(late)[0, 2] > 0
+
+
+@pytest.mark.parametrize(
+    ("options", "use", "message"),
+    [
+        ({}, lambda own: own.show([[1]]), "no context"),
+        ({"n_features": 1}, lambda own: own.observe([[0, 1]], [[0, 1]]), "call show"),
+        ({"n_features": 1}, lambda own: own.show([[np.nan]]), "within"),
+        ({"n_features": 1}, lambda own: own.show([[1, 1]]), "shape"),
+        ({"top": 1}, lambda own: own.observe([[0, 1]], [[0, 1, 0, 2]]), "places"),
+        ({"n_features": 4_000, "delay": 10**7}, None, "GB"),
+    ],
+)
+def test_refusals(options, use, message):
+    with pytest.raises(InputError, match=message):
+        use(Digests(Setting(n_actions=3, k=2, **options)))

@@ -23,9 +23,18 @@ def example():
     return module
 
 
-@pytest.mark.parametrize(("name", "steps"), [("InstFull", 60_000), ("InstBandit", 160_000)])
-def test_ppo_halves_uniform_plays_regret_on_unseen_instances(name, steps, example, tmp_path):
-    env_id, options = f"RankFB-{name}-v0", {"n_actions": 4, "k": 3, "horizon": 100}
+@pytest.mark.parametrize(
+    ("name", "steps", "options"),
+    [
+        ("InstFull", 60_000, {"top": 1, "ties": 0.1, "delay": 2}),
+        ("InstBandit", 160_000, {}),
+        ("Contextual", 160_000, {"tau": 0.3, "schedule": {"name": "linear", "availability": 0.8}}),
+    ],
+)
+def test_ppo_halves_uniform_plays_regret_on_unseen_instances(
+    name, steps, options, example, tmp_path
+):
+    env_id, options = f"RankFB-{name}-v0", {"n_actions": 4, "k": 3, "horizon": 100} | options
     example.train(env_id, steps, **options).save(tmp_path / "model.zip")
     env = gym.make(env_id, **options)
     trained = example.regrets(env, saved_agent(tmp_path / "model.zip")).mean()

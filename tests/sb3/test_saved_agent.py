@@ -18,6 +18,8 @@ OPTIONS = {"n_actions": 4, "k": 3, "horizon": 30}
 MODELS = {
     "full": ("InstFull", PPO, {}),
     "bandit": ("AvgBandit", PPO, {}),
+    "contextual": ("Contextual", PPO, {}),
+    "contextual-elu": ("Contextual", PPO, {"policy_kwargs": {"activation_fn": torch.nn.ELU}}),
     "relu": ("InstBandit", A2C, {"policy_kwargs": {"activation_fn": torch.nn.ReLU}}),
     "linear": ("InstBandit", PPO, {"policy_kwargs": {"net_arch": []}}),
     "sde": ("AvgFull", PPO, {"use_sde": True}),
@@ -50,7 +52,9 @@ def test_it_plays_as_predict_does_in_the_wrapper(kind, save):
     agent, wrapped = build(env.setting, 0), FromRankings(env)
     features, _ = wrapped.reset(seed=0)
     for _ in range(OPTIONS["horizon"]):
-        action = agent.act()
+        shown = env.unwrapped.observation()
+        contextual = isinstance(shown, dict)
+        action = agent.act(shown["context"], shown["available"]) if contextual else agent.act()
         np.testing.assert_allclose(
             action, model.predict(features, deterministic=True)[0], atol=1e-5
         )
@@ -79,7 +83,7 @@ def test_a_seed_fixes_the_run_compiled_or_stepped(kind, save):
     build = saved_agent(path.with_suffix(""))
     path.unlink()
     first = play(env, build(env.setting, 1))
-    assert first.compiled
+    assert first.compiled == (kind != "elu")
     assert play(env, Stepped(build(env.setting, 1))).regret == first.regret
     assert play(env, build(env.setting, 2)).regret != first.regret
 

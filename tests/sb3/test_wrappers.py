@@ -32,7 +32,10 @@ SETTINGS = [
     ("AvgBandit", {}),
     ("AvgBandit", {"rank_all": True, "k": 1}),
     ("AvgBandit", {"rank_all": True, "k": 2, "tau": 0}),
+    ("InstFull", {"top": 2, "ties": 0.25, "delay": 2}),
+    ("AvgBandit", {"rank_all": True, "k": 3, "top": 2, "delay": 1}),
 ]
+CONTEXTUAL = {"schedule": {"name": "linear", "availability": 0.7}, "top": 2, "delay": 1}
 EVERY_SETTING = pytest.mark.parametrize(("name", "options"), SETTINGS)
 REVEALED_OR_NOT = pytest.mark.parametrize("reveal", [False, True])
 
@@ -96,7 +99,7 @@ def test_a_shift_changes_nothing_in_a_game(name, options, reveal):
     assert emitted(0, lambda env: env) != emitted(SHIFT, lambda env: env)
 
 
-@EVERY_SETTING
+@pytest.mark.parametrize(("name", "options"), [*SETTINGS, ("Contextual", CONTEXTUAL)])
 def test_the_native_vec_env_equals_a_dummy_one(name, options):
     env_id, options = f"RankFB-{name}-v0", options | {"horizon": 5}
     dummy = DummyVecEnv([lambda: FromRankings(gym.make(env_id, **options))] * 3)
@@ -124,9 +127,12 @@ def test_a_vec_monitor_logs_the_regret():
 
 
 @pytest.mark.parametrize("mode", list(gym.vector.AutoresetMode))
-@REVEALED_OR_NOT
-def test_the_wrapped_native_vector_equals_a_vector_of_wrappers(mode, reveal):
-    env_id, options = "RankFB-AvgBandit-v0", {"horizon": 4, "reveal": reveal}
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("AvgBandit", {}), ("InstFull", {"reveal": True}), ("Contextual", CONTEXTUAL)],
+)
+def test_the_wrapped_native_vector_equals_a_vector_of_wrappers(mode, name, options):
+    env_id, options = f"RankFB-{name}-v0", options | {"horizon": 4}
     native = FromRankings(gym.make_vec(env_id, 3, autoreset_mode=mode, **options))
     singles = [lambda: FromRankings(gym.make(env_id, **options))] * 3
 
@@ -159,7 +165,7 @@ def test_each_player_gets_the_digest_of_its_own_play():
     assert features["player_1"][-1] == 1
 
 
-@pytest.mark.parametrize("env_id", RANKING_IDS + HARD_IDS)
+@pytest.mark.parametrize("env_id", [*RANKING_IDS, *HARD_IDS, "RankFB-Contextual-v0"])
 def test_sb3s_checker(env_id):
     check_env(FromRankings(gym.make(env_id, horizon=20)), skip_render_check=False)
 
