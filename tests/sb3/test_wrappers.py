@@ -243,3 +243,17 @@ for name in ("NativeVecEnv", "saved_agent"):
 """
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert finished.returncode == 0, finished.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("InstFull", [1005.665264, 38.334949]), ("AvgBandit", [2114.705338, 17.809825])],
+)
+def test_saved_policies_get_the_features_that_they_were_trained_on(name, expected):
+    """The sums of the features and rewards in round 501 are those of version 0.1.0."""
+    envs = NativeVecEnv(f"RankFB-{name}-v0", 256, seed=0)
+    envs.reset()
+    actions = np.array(random_actions(envs, 256))
+    for _ in range(501):
+        features, rewards, *_ = envs.step(actions)
+    assert [features.sum(dtype=float), rewards.sum(dtype=float)] == pytest.approx(expected)
