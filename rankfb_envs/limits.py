@@ -30,6 +30,12 @@ MAX_COPIES = 65_536
 MAX_WINDOW_IDS = 250_000_000
 """Ids that the paper's agent stores: its window times the length of a ranking."""
 
+MAX_ITEMS = 1_000_000
+"""Items of a `Recommender`, the retired ones included."""
+
+MAX_RANKED = 1_000
+"""Items in one ranking that a `Recommender` records. Its cost grows with their square."""
+
 MAX_CELLS = 50_000_000
 """Numbers in a table of utilities, a set of ballots or a game's payoffs."""
 
