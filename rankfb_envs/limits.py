@@ -34,7 +34,10 @@ MAX_ITEMS = 1_000_000
 """Items of a `Recommender`, the retired ones included."""
 
 MAX_RANKED = 1_000
-"""Items in one ranking that a `Recommender` records. Its cost grows with their square."""
+"""Items in one ranking, for a `Recommender` or `elo`. Both compare every pair."""
+
+MAX_COLSTIM = {"weights": 2_000, "proposals": 100}
+"""The size of a problem for `colstim`. Each action has one weight more than there are features."""
 
 MAX_CELLS = 50_000_000
 """Numbers in a table of utilities, a set of ballots or a game's payoffs."""

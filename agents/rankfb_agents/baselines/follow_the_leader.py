@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from rankfb_agents.base import SealedAgent
-from rankfb_agents.requirements import require_feedback
+from rankfb_agents.ranking_agent import RankingAgent
 from rankfb_envs.compiled import Floats, Ints, kernel
-from rankfb_envs.feedback.rankings import Rankings
 from rankfb_envs.model.move import Move
 from rankfb_envs.setting import Setting
 
 
-class FollowTheLeader(SealedAgent):
+class FollowTheLeader(RankingAgent):
     """Plays the action with the best mean place so far: the Borda winner.
 
     Among equals it takes the one that was ranked higher last. Under bandit feedback it first
@@ -25,8 +23,7 @@ class FollowTheLeader(SealedAgent):
     tried: int  # the actions below this one have been proposed
 
     def __init__(self, setting: Setting, seed: int | None = None) -> None:
-        super().__init__(setting, seed)
-        require_feedback("follow-the-leader", setting, Rankings)
+        super().__init__("follow-the-leader", setting, seed)
         self.places, self.appearances, self.latest = (np.zeros(setting.n_actions) for _ in range(3))
 
     @kernel
@@ -46,11 +43,12 @@ class FollowTheLeader(SealedAgent):
 
     @kernel
     def learn(self, observation: Ints) -> None:
-        informative = False
-        for action in observation:
+        informative = False  # a blank observation, too, is one id throughout
+        for action in observation[: self.length]:
             informative |= action != observation[0]
-        for place in range(len(observation) if informative else 0):
-            action = observation[place]
+        self.locate(observation)
+        for i in range(self.length if informative else 0):
+            action, place = observation[i], self.positions[i]
             self.places[action] += place
             self.appearances[action] += 1.0
             self.latest[action] = place

@@ -4,22 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from rankfb_agents.base import SealedAgent
 from rankfb_agents.paper.blocks import Blocks
 from rankfb_agents.paper.oracles import ORACLES, Oracle, StableOracle
 from rankfb_agents.paper.parameters import Parameters, practical_parameters, theorem_parameters
 from rankfb_agents.paper.window import Window
-from rankfb_agents.requirements import require_feedback
+from rankfb_agents.ranking_agent import RankingAgent
 from rankfb_envs.checks import InputError, brief, choice, positive, real, whole
-from rankfb_envs.compiled import Floats, Ints, kernel
-from rankfb_envs.compiled.simd import padded
-from rankfb_envs.feedback.rankings import Rankings
+from rankfb_envs.compiled import Ints, IntTable, kernel
 from rankfb_envs.model.move import Move
 from rankfb_envs.readers import real_array
 from rankfb_envs.setting import Setting
 
 
-class Paper(SealedAgent):
+class Paper(RankingAgent):
     """The paper's Algorithm 2 for instantaneous utilities, or Algorithm 3 for averages.
 
     Algorithm 1 turns the last m rankings into an estimate. Algorithm 2 feeds each round's estimate
@@ -50,14 +47,14 @@ class Paper(SealedAgent):
     bandit: bool
     rank_all: bool
     gamma: float
-    t: int
+    rounds: int
+    t: int  # the rankings seen
     window: Window
     blocks: Blocks
     oracle: Oracle
     stable: StableOracle  # the oracle again, in Algorithm 3
     outsourced: bool  # whether a Python object does the oracle's work
-    proposal: Ints
-    cumulative: Floats
+    proposals: IntTable  # with `rank_all`: those whose rankings are still to come
 
     def __init__(
         self,
@@ -72,8 +69,7 @@ class Paper(SealedAgent):
         clip: float = 2.0,
         parameters: str | Parameters = "practical",
     ) -> None:
-        super().__init__(setting, seed)
-        require_feedback("paper", setting, Rankings)
+        super().__init__("paper", setting, seed)
         self.average, self.bandit = setting.averaged, setting.bandit
         self.rank_all, n_actions = setting.rank_all, setting.n_actions
         base = _base_parameters(setting, parameters)
@@ -84,11 +80,10 @@ class Paper(SealedAgent):
             positive("eta", base.eta if eta is None else eta, 1e6),
         )
         self.gamma = self.parameters.gamma
-        self.window = Window(setting, self.parameters.window, positive("clip", clip, 1e6))
+        self.window = Window(setting, self.parameters.window, positive("clip", clip, 1e6), self.top)
         self.blocks = Blocks(n_actions, min(self.parameters.block, 2**62))
         self._take_oracle(("ftrl" if self.average else "pgd") if oracle is None else oracle)
-        self.proposal = np.zeros(setting.k if setting.bandit else 0, np.int64)
-        self.cumulative = padded(n_actions, np.inf)
+        self.proposals = np.zeros(((setting.delay + 1) * self.rank_all, setting.k), np.int64)
 
     @property
     def estimate(self) -> np.ndarray:
@@ -104,26 +99,25 @@ class Paper(SealedAgent):
 
     @kernel
     def choose(self, move: Move) -> None:
-        strategy = self.oracle.strategy
-        if not self.bandit:
-            for action in range(len(strategy)):
-                move.weights[action] = strategy[action]
-            return
-        keep, explore, total = 1.0 - self.gamma, self.gamma / len(strategy), 0.0
-        for action in range(len(strategy)):
-            total += keep * strategy[action] + explore
-            self.cumulative[action] = total
-        self.rng.fill_picks(self.cumulative, len(strategy), move.ids)
-        for slot in range(len(move.ids) if self.rank_all else 0):
-            self.proposal[slot] = move.ids[slot]
+        self.offer(self.oracle.strategy, self.gamma, move)
+        if self.rank_all:
+            proposal = self.proposals[self.rounds % len(self.proposals)]
+            for slot in range(len(proposal)):
+                proposal[slot] = move.ids[slot]
 
     @kernel
     def learn(self, observation: Ints) -> None:
+        self.rounds += 1
+        if self.is_blank(observation):
+            return
         self.t += 1
         self.window.slide(observation)
         estimate = self.window.estimator.utility
         if self.average and self.bandit:
-            if self.blocks.add(self.proposal if self.rank_all else observation):
+            proposal = observation[: self.length]
+            if self.rank_all:
+                proposal = self.proposals[self.rounds % len(self.proposals)]
+            if self.blocks.add(proposal):
                 self.window.catch_up()
                 self.blocks.close(estimate)
             estimate = self.blocks.average

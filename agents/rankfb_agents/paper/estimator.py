@@ -21,6 +21,9 @@ class Estimator(State):
     Each ranking with both a and the last action gives the share of their pairs that a wins
     (Lemma E.1). The estimate for a is tau * logit(the mean share), clipped to +-`clip`. It is 0
     for the last action, and for any that never met it.
+
+    Pairs within an unordered rest are left out, which biases nothing. With ties the estimate is
+    tau (logit(the share won) - logit(the share lost)) / 2, in which the width of a tie cancels.
     """
 
     tau: float
@@ -30,7 +33,10 @@ class Estimator(State):
     utility: Floats
     wins: Ints  # summed shares
     meetings: Ints  # in the same unit
+    ties: Ints
     pairs_won: Ints  # scratch, all zero between calls
+    pairs_tied: Ints
+    pairs_told: Ints
     copies: Ints
 
     def __init__(self, n_actions: int, tau: float, clip: float, most: int = 0) -> None:
@@ -39,6 +45,9 @@ class Estimator(State):
         self.tau, self.clip, self.utility = tau, clip, np.zeros(n_actions)
         self.wins, self.meetings, self.pairs_won, self.copies = (
             np.zeros(n_actions, np.int64) for _ in range(4)
+        )
+        self.ties, self.pairs_tied, self.pairs_told = (
+            np.zeros(n_actions, np.int64) for _ in range(3)
         )
 
     @inline
@@ -69,6 +78,35 @@ class Estimator(State):
             self.pairs_won[action] = self.copies[action] = 0
 
     @kernel
+    def count_places(self, ids: Ints, places: Ints, top: int, sign: int) -> None:
+        """The same for ids with their places, where those at `top` are the unordered rest."""
+        last, start = len(self.utility) - 1, 0
+        for action in ids:
+            self.copies[action] += 1
+        behind = anchors = self.copies[last]
+        while start < len(ids):
+            end, level = start, 0  # the anchor's copies in this place
+            while end < len(ids) and places[end] == places[start]:
+                level, end = level + (ids[end] == last), end + 1
+            behind -= level
+            tied = level if places[start] < top else 0
+            for action in ids[start:end]:
+                self.pairs_won[action] += behind
+                self.pairs_tied[action] += tied
+                self.pairs_told[action] += anchors - level + tied
+            start = end
+        for action in ids:
+            if self.copies[action] and action != last:
+                pair = self.one // (self.copies[action] * anchors)
+                self.wins[action] += sign * pair * self.pairs_won[action]
+                self.ties[action] += sign * pair * self.pairs_tied[action]
+                self.meetings[action] += sign * pair * self.pairs_told[action]
+                if self.eager:
+                    self._refresh(action)
+            self.pairs_won[action] = self.pairs_tied[action] = self.pairs_told[action] = 0
+            self.copies[action] = 0
+
+    @kernel
     def refresh(self) -> None:
         """Bring `utility` up to date, as `count` does by itself when `eager`."""
         for action in range(len(self.utility)):
@@ -76,8 +114,13 @@ class Estimator(State):
 
     @inline
     def _refresh(self, action: int) -> None:
-        wins = self.wins[action]
-        self.utility[action] = self.utility_of(wins, self.meetings[action] - wins)
+        wins, ties = self.wins[action], self.ties[action]
+        losses = self.meetings[action] - wins - ties
+        if ties and wins and losses:
+            odds = wins / (losses + ties) * ((wins + ties) / losses)
+            self.utility[action] = min(max(self.tau * log(odds) / 2.0, -self.clip), self.clip)
+        else:
+            self.utility[action] = self.utility_of(wins, losses)
 
     @inline
     def utility_of(self, wins: int, losses: int) -> float:

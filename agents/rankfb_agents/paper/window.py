@@ -21,6 +21,8 @@ class Window(State):
     estimator: Estimator
     permutations: bool
     endless: bool
+    has_places: bool
+    top: int
     ring: Int32Table  # each ranking; for a permutation, whether each action beat the last
     leaving: Ints
     position: int
@@ -28,8 +30,9 @@ class Window(State):
     filled: bool
     by_wins: Floats  # for a filled window of permutations: the estimate for each number of wins
 
-    def __init__(self, setting: Setting, size: int, clip: float) -> None:
-        self.endless, self.permutations = size >= setting.horizon, setting.ranks_everything
+    def __init__(self, setting: Setting, size: int, clip: float, top: int) -> None:
+        self.endless, self.has_places, self.top = size >= setting.horizon, setting.has_places, top
+        self.permutations = setting.ranks_everything and not setting.has_places
         stored, length = 1 if self.endless else size, setting.observation_length
         if stored * length > limits.MAX_WINDOW_IDS:
             raise InputError(
@@ -69,12 +72,20 @@ class Window(State):
         if self.filled and slot[0] != _NOTHING:
             for place in range(len(slot)):
                 self.leaving[place] = slot[place]
-            self.estimator.count(self.leaving, -1)
+            self._count(self.leaving, -1)
         slot[0] = _NOTHING
-        if self.estimator.is_informative(ranking):
-            self.estimator.count(ranking, 1)
+        if self.estimator.is_informative(ranking[: len(ranking) >> self.has_places]):
+            self._count(ranking, 1)
             for place in range(len(slot)):
                 slot[place] = ranking[place]
+
+    @inline
+    def _count(self, ranking: Ints, sign: int) -> None:
+        if self.has_places:
+            length = len(ranking) // 2
+            self.estimator.count_places(ranking[:length], ranking[length:], self.top, sign)
+        else:
+            self.estimator.count(ranking, sign)
 
     @inline
     def _swap_permutation(self, ranking: Ints) -> None:

@@ -1,0 +1,1 @@
+"""Agents that use the context of a round."""
