@@ -13,7 +13,7 @@ from rankfb_envs import InputError, Setting, play
 from rankfb_envs.agent import find, registered
 from support import COPIERS, RANKING_IDS
 
-NAMES = ["paper", "uniform", "follow-the-leader", "tracker"]
+NAMES = ["paper", "uniform", "follow-the-leader", "tracker", "thompson", "elo", "borda-exp3"]
 
 
 def rounds(agent, rankings):

@@ -1,207 +1,200 @@
-"""`tracker` against `paper` at its best grid point in each cell.
+"""`tracker` against the best of the reference agents, each tuned for each cell on other seeds.
 
-    python tests/benchmarks/leaderboard.py [--development] [--cache FOLDER]
+    python tests/benchmarks/leaderboard.py [--development] [--cache FILE] [--only TEXT]
 
-A cell is a setting, a kind of utilities and a size. Its figure is regret a round, averaged over the
-seeds; in a game every player is the same agent, and the largest regret counts. `paper`'s point is
-chosen on the very seeds that are reported, which flatters it. Real ballots come from the folder in
-RANKFB_TEST_DATA, and are left out when that is unset.
+The real data come from the folder in RANKFB_TEST_DATA. The manual describes the method.
 """
 
 import argparse
 import functools
 import itertools
-import os
+import json
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
-import joblib
 import numpy as np
 
+if __name__ == "__main__":
+    sys.path[0] = str(Path(__file__).resolve().parents[1])
+
 import rankfb_agents
-from rankfb_agents.paper import Paper, practical_parameters
-from rankfb_envs import play, registry, schedules
+from benchmarks.cells import CELLS, SCORE_TABLES, environment
+from rankfb_agents.paper import practical_parameters
+from rankfb_envs import play, registry
+from rankfb_envs.writing import atomically
 
 FLOOR = 0.001
-KINDS = [*schedules.NAMED, "ballots", "game"]
+TOLERANCE = 1.25
 
 
-class Suite(NamedTuple):
-    sizes: list  # (A, K, tau, T, the ballots that stand in for A actions)
-    seeds: range
+class Seeds(NamedTuple):
+    tuning: range
+    reported: range
 
 
-DEVELOPMENT = Suite(
-    [
-        (3, 2, 1.0, 20_000, "00024-00000001.soc"),
-        (4, 2, 0.5, 5_000, "00002-00000001.toc"),
-        (6, 4, 0.0, 5_000, "00005-00000002.toi"),
-        (7, 3, 0.0, 10_000, "00035-00000002.soc"),
-        (10, 5, 1.0, 50_000, "00035-00000002.soc"),
-        (10, 5, 1.0, 100_000, "00001-00000002.soi"),
-        (16, 3, 0.25, 30_000, "00005-00000002.toi"),
-        (25, 8, 2.0, 10_000, "00009-00000001.soc"),
-        (50, 10, 1.5, 15_000, "00001-00000002.soi"),
-    ],
-    range(32),
-)
-FIRST_REPORT = Suite(
-    [
-        (3, 3, 0.5, 12_000, "00002-00000001.toc"),
-        (5, 2, 1.25, 40_000, "00005-00000002.toi"),
-        (12, 6, 1.0, 80_000, "00024-00000001.soc"),
-        (20, 4, 0.0, 8_000, "00001-00000002.soi"),
-        (50, 8, 2.0, 25_000, "00035-00000002.soc"),
-    ],
-    range(2000, 2032),
-)
-SECOND_REPORT = Suite(
-    [
-        (4, 2, 1.0, 50_000, "00024-00000001.soc"),
-        (8, 4, 0.5, 15_000, "00001-00000002.soi"),
-        (10, 5, 0.0, 20_000, "00002-00000001.toc"),
-        (15, 10, 2.0, 50_000, "00005-00000002.toi"),
-        (40, 5, 1.0, 20_000, "00009-00000001.soc"),
-    ],
-    range(5000, 5024),
-)
+REPORT = Seeds(range(7000, 7016), range(8000, 8064))
+DEVELOPMENT = Seeds(range(100, 106), range(24))
 
 
-class Cell(NamedTuple):
-    setting: str
-    kind: str
-    n_actions: int
-    k: int
-    tau: float
-    horizon: int
-    ballots: str = ""
-
-    def __str__(self):
-        actions = Path(self.ballots).stem or f"A = {self.n_actions}"
-        k = f", K = {self.k}" if "Bandit" in self.setting else ""
-        return (
-            f"{self.setting}, {self.kind}, {actions}{k}, tau = {self.tau:g}, T = {self.horizon:,}"
-        )
+def regret(cell, seed, name, options):
+    """One episode's regret a round: dynamic where utilities move, and in a game the largest."""
+    env, build = environment(cell), functools.partial(rankfb_agents.make, name, **options)
+    if cell.is_game:
+        agents = {player: build(setting, seed) for player, setting in env.settings.items()}
+        return play(env, agents, seed).cce_gap
+    result = play(env, build(env.setting, seed), seed)
+    return (result.dynamic_regret if cell.moves else result.regret) / cell.horizon
 
 
-def cells(suite):
-    data = os.environ.get("RANKFB_TEST_DATA")
-    for setting, kind, (*size, file) in itertools.product(registry.SETTINGS, KINDS, suite.sizes):
-        if kind != "ballots":
-            yield Cell(setting, kind, *size)
-        elif data:
-            yield Cell(setting, kind, *size, str(Path(data, "preflib", file)))
+def grids(cell):
+    """For each reference, each option's values and the value at which the search starts."""
+    env, horizon, bandit = environment(cell), cell.horizon, "Bandit" in cell.setting
+    paper = practical_parameters(env.settings["player_0"] if cell.is_game else env.setting)
+    rounds = np.unique(np.geomspace(1, horizon, 12).round().astype(int)).tolist()
+    rates = (3.0 ** np.arange(-3, 12) / horizon).tolist()
+    gammas = (0.4 ** np.arange(10)).tolist()
+    axes = {
+        "thompson": {
+            "drift": ([0, *(0.0001 * 2.5 ** np.arange(9)).tolist()], 0.004 * cell.moves),
+            "width": ([0.05, 0.25, 0.5, 0.7, 1, 1.4, 2, 3, 5, 10], 1),
+        },
+        "elo": {
+            "step": ((0.4 ** np.arange(12)).tolist(), 0.03),
+            "temperature": ((0.4 ** np.arange(-1, 10)).tolist(), 0.1),
+        },
+        "borda-exp3": {"eta": (rates, horizon**-0.5), "gamma": (gammas, 0.03)},
+        "paper": {"window": (rounds, paper.window), "eta": (rates, paper.eta)},
+        "follow-the-leader": {},
+    }
+    if bandit:
+        axes["paper"]["gamma"] = gammas, paper.gamma
+    else:
+        del axes["borda-exp3"]["gamma"]
+    if cell.setting.endswith("AvgBandit"):
+        axes["paper"]["block"] = rounds, paper.block
+    return axes | ({"fictitious-play": {}} if cell.setting.endswith("AvgFull") else {})
 
 
-@functools.cache
-def environment(cell):
-    shared = {"k": cell.k, "tau": cell.tau, "horizon": cell.horizon}
-    if cell.kind == "game":
-        return registry.make(f"RankFB-Game{cell.setting}-v0", n_actions=cell.n_actions, **shared)
-    if cell.ballots:
-        return registry.make(f"RankFB-{cell.setting}-v0", schedule=cell.ballots, **shared)
-    shared |= {"schedule": cell.kind, "n_actions": cell.n_actions}
-    return registry.make(f"RankFB-{cell.setting}-v0", **shared)
+def tune(cell, seeds, name, axes):
+    """The options at which no step along one axis or two lowers the mean regret, nor a leap on one.
 
-
-def regret(env, build, seed):
-    """One episode's regret a round, for agents from `build(setting, seed)`."""
-    if not hasattr(env, "settings"):
-        return play(env, build(env.setting, seed), seed, reuse=True).regret / env.setting.horizon
-    seats = enumerate(env.settings.items(), len(env.settings) * seed)
-    agents = {player: build(setting, own_seed) for own_seed, (player, setting) in seats}
-    return max(play(env, agents, seed).regret.values()) / env.max_cycles
-
-
-def mean_regret(cell, seeds, name, **options):
-    build = functools.partial(rankfb_agents.make, name, **options)
-    return np.mean([regret(environment(cell), build, seed) for seed in seeds])
-
-
-def grid(cell):
-    """Each option's values. They run to its natural limits: one round to T, uniform to greedy."""
-    rounds = np.unique(np.geomspace(1, cell.horizon, 15).round().astype(int)).tolist()
-    axes = {"window": rounds, "eta": (3.0 ** np.arange(-3, 12) / cell.horizon).tolist()}
-    if "Bandit" in cell.setting:
-        axes["gamma"] = (0.5 ** np.arange(11)).tolist()
-    if cell.setting == "AvgBandit":
-        axes["block"] = rounds
-    return axes
-
-
-def best_of_paper(cell, seeds):
-    """The lowest regret of `paper` on the grid, and the options that give it.
-
-    The search starts twice: at the best of every fourth value of each axis, and beside the default.
-    It moves along each axis in turn until no step of one or two values helps. A point that is half
-    as bad again as the present one on the first three seeds is not run on the rest.
+    A point that is half as bad again as the present one on the first seeds is not run on the rest.
     """
-    axes, env = grid(cell), environment(cell)
+    values = [axis for axis, _ in axes.values()]
 
     def options(point):
-        return {name: axes[name][index] for name, index in zip(axes, point, strict=True)}
+        return {key: axis[index] for key, axis, index in zip(axes, values, point, strict=True)}
 
     @functools.cache
     def episode(point, seed):
-        return regret(env, functools.partial(Paper, **options(point)), seed)
+        return regret(cell, seed, name, options(point))
 
     def loss(point, count=None):
         return max(np.mean([episode(point, seed) for seed in seeds[:count]]), FLOOR)
 
-    def descend(point):
-        start = None
-        while point != start and loss(point) > FLOOR:
-            start = point
-            for axis, values in enumerate(axes.values()):
-                near = range(max(point[axis] - 2, 0), min(point[axis] + 3, len(values)))
-                line = [(*point[:axis], index, *point[axis + 1 :]) for index in near]
-                hopeful = [other for other in line if loss(other, 3) < 1.5 * loss(point, 3)]
-                point = min([point, *hopeful], key=loss)
-        return point
+    def neighbours(point):
+        for step in itertools.product((0, 1, -1, 3, -3), repeat=len(point)):
+            other = tuple(np.add(point, step).tolist())
+            inside = all(0 <= i < len(axis) for i, axis in zip(other, values, strict=True))
+            if inside and np.abs(step).sum() <= 3 and np.count_nonzero(step) <= 2:
+                yield other
 
-    setting = env.settings["player_0"] if cell.kind == "game" else env.setting
-    default = practical_parameters(setting)._asdict()
-    best = descend(tuple(np.abs(np.log(np.divide(axes[n], default[n]))).argmin() for n in axes))
-    if loss(best) > FLOOR:
-        coarse = itertools.product(*(range(2, len(values), 4) for values in axes.values()))
-        screened = sorted(coarse, key=lambda point: loss(point, 2))
-        best = min(best, descend(min(screened[:4], key=loss)), key=loss)
-    return loss(best), options(best)
+    point = tuple(int(np.abs(np.subtract(*axis)).argmin()) for axis in axes.values())
+    start, few = None, len(seeds) // 3
+    while point != start and loss(point) > FLOOR:
+        hopeful = [
+            other for other in neighbours(point) if loss(other, few) < 1.5 * loss(point, few)
+        ]
+        start, point = (
+            point,
+            min([point, *sorted(hopeful, key=lambda p: loss(p, few))[:4]], key=loss),
+        )
+    return options(point)
 
 
-def summary(label, ratios):
-    ratios = np.array(ratios)
-    mean, twice = np.exp(np.log(ratios).mean()), np.mean(ratios >= 2)
-    return f"| {label} | {len(ratios)} | {mean:.1f}x | {twice:.0%} | {ratios.min():.2f}x |"
+def references(cell, seeds):
+    """Each reference's options, and its regret on each reported seed."""
+    chosen = [(name, tune(cell, seeds.tuning, name, axes)) for name, axes in grids(cell).items()]
+    return [
+        [name, options, [regret(cell, seed, name, options) for seed in seeds.reported]]
+        for name, options in [("thompson", {}), *chosen]
+    ]
+
+
+def cached_references(cell, seeds, path):
+    def read():
+        return json.loads(path.read_text()) if path and path.exists() else {}
+
+    key = f"{cell}; {seeds}"
+    if found := read().get(key):
+        return found
+    found = references(cell, seeds)
+    if path:
+        with atomically(path) as file:
+            json.dump(read() | {key: found}, file)
+    return found
+
+
+class Score(NamedTuple):
+    ratio: float  # the best reference's regret over the agent's
+    untuned: float  # the same for `thompson` with its defaults
+    worse: bool  # by more than TOLERANCE, beyond two standard errors
+
+
+def score(cell, ours, rivals):
+    """Print a cell's row, and return its score."""
+
+    def mean(regrets):
+        return max(np.mean(regrets), FLOOR)
+
+    name, options, best = min(rivals, key=lambda rival: mean(rival[2]))
+    excess = np.subtract(ours, TOLERANCE * np.array(best))
+    error = excess.std(ddof=1) / len(excess) ** 0.5
+    worse = mean(ours) - TOLERANCE * mean(best) > 2 * error
+    result = Score(mean(best) / mean(ours), mean(rivals[0][2]) / mean(ours), worse)
+    point = " ".join([name, *(f"{key}={value:.3g}" for key, value in options.items())])
+    figures = f"{mean(ours):.4f} | {mean(best):.4f} | {result.ratio:.2f}x{' (worse)' * int(worse)}"
+    print(f"| {cell} | {figures} | {result.untuned:.2f}x | {point} |", flush=True)
+    return result
+
+
+def summarise(scores):
+    groups = {name: lambda cell, name=name: cell.setting == name for name in registry.SETTINGS} | {
+        "Games": lambda cell: cell.is_game,
+        "Steady utilities": lambda cell: not (cell.is_game or cell.moves),
+        "Moving utilities": lambda cell: cell.moves,
+        "Feedback options": lambda cell: cell.options,
+        "Real data": lambda cell: cell.is_real,
+        "Real score tables": lambda cell: cell.utilities in SCORE_TABLES,
+        "**All**": lambda cell: True,
+    }
+    print(f"\n| Cells | Count | Ratio | Lowest | Over {TOLERANCE}x worse | Untuned `thompson` |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for label, holds in groups.items():
+        if group := [entry for cell, entry in scores.items() if holds(cell)]:
+            ratios, untuned, worse = zip(*group, strict=True)
+            ratio, plain = np.exp(np.log([ratios, untuned]).mean(axis=1))
+            figures = f"{ratio:.2f}x | {min(ratios):.2f}x | {sum(worse)} | {plain:.2f}x"
+            print(f"| {label} | {len(group)} | {figures} |")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--development", action="store_true", help="the cells it was designed on")
-    parser.add_argument("--cache", help="keep paper's results here; empty it if paper changes")
+    parser.add_argument("--development", action="store_true", help="cells and seeds to design on")
+    parser.add_argument("--cache", type=Path, help="keeps the references; delete it if they change")
+    parser.add_argument("--only", default="", help="only the cells whose name has this text")
+    parser.add_argument("--agent", default="tracker")
     arguments = parser.parse_args()
-    suites = [DEVELOPMENT] if arguments.development else [FIRST_REPORT, SECOND_REPORT]
-    search = joblib.Memory(arguments.cache, verbose=0).cache(best_of_paper)
-    ratios = {}
-    print("| Cell | paper | tracker | Ratio | paper's point |\n|---|--:|--:|--:|---|")
-    for cell, seeds in [(cell, suite.seeds) for suite in suites for cell in cells(suite)]:
-        default = max(mean_regret(cell, seeds, "paper"), FLOOR), {}
-        theirs, point = min(search(cell, seeds), default, key=lambda entry: entry[0])
-        ours = max(mean_regret(cell, seeds, "tracker"), FLOOR)
-        if max(theirs, ours) > FLOOR:
-            ratios[cell] = theirs / ours
-        shown = ", ".join(f"{name} {value:.6g}" for name, value in point.items()) or "default"
-        print(
-            f"| {cell} | {theirs:.4f} | {ours:.4f} | {theirs / ours:.2f}x | {shown} |", flush=True
-        )
-    print("\n| Cells | Count | Geometric mean | At least 2x | Worst |\n|---|--:|--:|--:|--:|")
-    for label in [*registry.SETTINGS, *KINDS]:
-        if group := [ratio for cell, ratio in ratios.items() if label in cell[:2]]:
-            print(summary(label, group))
-    for suite in suites:
-        group = [ratios[cell] for cell in cells(suite) if cell in ratios]
-        print(summary(f"seeds {suite.seeds[0]} to {suite.seeds[-1]}", group))
-    print(summary("**All**", list(ratios.values())))
+    seeds = DEVELOPMENT if arguments.development else REPORT
+    cells = [cell.for_development() if arguments.development else cell for cell in CELLS]
+    print(f"| Cell | `{arguments.agent}` | Best reference | Ratio | Untuned `thompson` | Which |")
+    print("|---|--:|--:|--:|--:|---|")
+    scores = {}
+    for cell in [cell for cell in cells if arguments.only in str(cell)]:
+        ours = [regret(cell, seed, arguments.agent, {}) for seed in seeds.reported]
+        scores[cell] = score(cell, ours, cached_references(cell, seeds, arguments.cache))
+    summarise(scores)
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ class Window(State):
                 f"the limit is {limits.MAX_WINDOW_IDS:,}"
             )
         self.estimator = Estimator(setting.n_actions, setting.tau, clip, min(size, setting.horizon))
-        self.estimator.eager = not setting.averaged
+        self.estimator.eager = not (setting.averaged and setting.bandit)
         self.ring = np.zeros((stored, length), np.int32)
         self.leaving = np.zeros(length, np.int64)
         self.by_wins = np.zeros(stored + 1 if self.permutations else 0)
