@@ -54,12 +54,13 @@ class RankingAgent(SealedAgent):
     @inline
     def offer(self, shares: Floats, gamma: float, move: Move) -> None:
         """Play `shares`, or propose independent draws from them, a share `gamma` uniformly."""
-        if len(move.ids) == 0:
-            for action in range(len(shares)):
-                move.weights[action] = shares[action]
+        weights, cumulative = move.weights, self.cumulative
+        for action in range(len(weights)):
+            weights[action] = shares[action]
+        if len(weights):
             return
         keep, explore, total = 1.0 - gamma, gamma / len(shares), 0.0
         for action in range(len(shares)):
             total += keep * shares[action] + explore
-            self.cumulative[action] = total
-        self.rng.fill_picks(self.cumulative, len(shares), move.ids)
+            cumulative[action] = total
+        self.rng.fill_picks(cumulative, len(shares), move.ids)

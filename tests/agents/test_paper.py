@@ -8,6 +8,7 @@ from scipy import stats
 import rankfb_agents
 import transcription
 from rankfb_agents.paper import estimate, oracles, theorem_parameters
+from rankfb_agents.paper.simplex import Projector
 from rankfb_envs import InputError, Setting, play
 from support import RANKING_IDS, Stepped
 
@@ -80,11 +81,13 @@ def test_the_window_holds_exact_sums_after_a_long_run():
 @pytest.mark.parametrize("spread", [1e-3, 1, 1e3])
 def test_the_projection_matches_the_sorting_one(size, spread):
     rng = np.random.default_rng(size)
-    strategy = np.full(size, 1 / size)
-    for _ in range(30):
-        point = (spread * rng.normal(size=size)).round(4)
-        oracles.project(point, strategy)
-        assert strategy == pytest.approx(transcription.project(point), abs=1e-12)
+    strategy, projector = np.full(size, 1 / size), Projector(size)
+    for step in range(60):
+        point = projector.point
+        point += (spread * rng.normal(size=size) / 100 ** (step % 2)).round(4)
+        if not projector.project_on_support(strategy):
+            projector.project(strategy)
+        assert strategy == pytest.approx(transcription.project(point), abs=1e-11)
 
 
 @pytest.mark.parametrize(("clip", "low", "high"), [(1, 0.2, 0.3), (2, 0, 0.01)])

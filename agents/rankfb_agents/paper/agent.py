@@ -48,6 +48,7 @@ class Paper(RankingAgent):
     rank_all: bool
     gamma: float
     rounds: int
+    cumulative_at: int  # the `rounds` at which `cumulative` was last known to be right
     t: int  # the rankings seen
     window: Window
     blocks: Blocks
@@ -79,7 +80,7 @@ class Paper(RankingAgent):
             whole("block", base.block if block is None else block, 1),
             positive("eta", base.eta if eta is None else eta, 1e6),
         )
-        self.gamma = self.parameters.gamma
+        self.gamma, self.cumulative_at = self.parameters.gamma, -2
         self.window = Window(setting, self.parameters.window, positive("clip", clip, 1e6), self.top)
         self.blocks = Blocks(n_actions, min(self.parameters.block, 2**62))
         self._take_oracle(("ftrl" if self.average else "pgd") if oracle is None else oracle)
@@ -99,7 +100,11 @@ class Paper(RankingAgent):
 
     @kernel
     def choose(self, move: Move) -> None:
-        self.offer(self.oracle.strategy, self.gamma, move)
+        if self.bandit and self.oracle.still and self.cumulative_at + 1 >= self.rounds:
+            self.rng.fill_picks(self.cumulative, self.n_actions, move.ids)
+        else:
+            self.offer(self.oracle.strategy, self.gamma, move)
+        self.cumulative_at = self.rounds
         if self.rank_all:
             proposal = self.proposals[self.rounds % len(self.proposals)]
             for slot in range(len(proposal)):

@@ -29,8 +29,9 @@ class Blocks(State):
     @inline
     def add(self, proposal: Ints) -> bool:
         """Count a round's proposal, and return whether it ends a block."""
-        for action in proposal:
-            self.counts[action] += 1.0
+        counts = self.counts
+        for slot in range(len(proposal)):
+            counts[np.uint64(proposal[slot])] += 1
         self.left -= 1
         return self.left == 0
 

@@ -53,29 +53,28 @@ class Estimator(State):
     @inline
     def is_informative(self, ranking: Ints) -> bool:
         """Whether the ranking has the last action."""
-        for action in ranking:  # noqa: SIM110 (numba has no `any` of a generator)
-            if action == len(self.utility) - 1:
-                return True
-        return False
+        last, found = len(self.utility) - 1, False
+        for place in range(len(ranking)):
+            found |= ranking[place] == last
+        return found
 
     @kernel
     def count(self, ranking: Ints, sign: int) -> None:
         """Add an informative ranking (`sign` = 1) or take one away (-1)."""
-        last = len(self.utility) - 1
+        last, copies, pairs_won = len(self.utility) - 1, self.copies, self.pairs_won
+        behind = 0
+        for place in range(len(ranking) - 1, -1, -1):
+            copies[ranking[place]] += 1
+            pairs_won[ranking[place]] += behind
+            behind += ranking[place] == last
         for action in ranking:
-            self.copies[action] += 1
-        behind = anchors = self.copies[last]
-        for action in ranking:
-            behind -= action == last
-            self.pairs_won[action] += behind
-        for action in ranking:
-            if self.copies[action] and action != last:
-                share = self.pairs_won[action] / (self.copies[action] * anchors)
+            if copies[action] and action != last:
+                share = pairs_won[action] / (copies[action] * behind)
                 self.wins[action] += sign * int(share * self.one + 0.5)
                 self.meetings[action] += sign * self.one
                 if self.eager:
                     self._refresh(action)
-            self.pairs_won[action] = self.copies[action] = 0
+            pairs_won[action] = copies[action] = 0
 
     @kernel
     def count_places(self, ids: Ints, places: Ints, top: int, sign: int) -> None:

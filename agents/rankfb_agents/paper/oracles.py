@@ -1,10 +1,9 @@
 """No-regret learners for numeric utilities: the paper's Alg."""
 
-import math
-
 import numpy as np
 
 from rankfb_agents.exponential_weights import softmax
+from rankfb_agents.paper.simplex import Projector
 from rankfb_envs.compiled import Floats, State, inline, kernel, virtual
 from rankfb_envs.model.arithmetic import leader
 from rankfb_envs.model.move import normalise
@@ -15,10 +14,12 @@ class Oracle(State):
 
     eta: float
     strategy: Floats
+    still: bool  # true only if the last update left `strategy` as it was
     total: Floats
+    projector: Projector
 
     def __init__(self, n_actions: int, eta: float) -> None:
-        self.eta = eta
+        self.eta, self.projector = eta, Projector(n_actions)
         self.strategy, self.total = np.full(n_actions, 1 / n_actions), np.zeros(n_actions)
 
     @virtual
@@ -45,27 +46,35 @@ class Pgd(Oracle):
 
     @kernel
     def update(self, utility: Floats) -> None:
-        point = self.total
+        projector, strategy, eta = self.projector, self.strategy, self.eta
+        point = projector.point
         for action in range(len(utility)):
-            point[action] = self.strategy[action] + self.eta * utility[action]
-        project(point, self.strategy)
+            point[action] = strategy[action] + eta * utility[action]
+        self.still = projector.project_on_support(self.strategy)
+        if not self.still:
+            projector.project(self.strategy)
+        self.still &= projector.size == 1
 
 
 class Ftrl(StableOracle):
     """Follow the regularised leader with the Euclidean norm: Proj(eta * the summed utilities)."""
 
-    point: Floats
-
-    def __init__(self, n_actions: int, eta: float) -> None:
-        super().__init__(n_actions, eta)
-        self.point = np.zeros(n_actions)
-
     @kernel
     def respond(self, average: Floats, rounds: int) -> None:
-        rate, top = self.eta * rounds, average[leader(average)]
+        projector = self.projector
+        self._aim(average, rounds, projector.support[0])
+        self.still = projector.project_on_support(self.strategy)
+        if not self.still:
+            self._aim(average, rounds, leader(average))
+            projector.project(self.strategy)
+        self.still &= projector.size == 1
+
+    @inline
+    def _aim(self, average: Floats, rounds: int, origin: int) -> None:
+        """Measuring from an action in the support keeps precision."""
+        point, rate, shift = self.projector.point, self.eta * rounds, average[origin]
         for action in range(len(average)):
-            self.point[action] = rate * (average[action] - top)  # the shift keeps precision
-        project(self.point, self.strategy)
+            point[action] = rate * (average[action] - shift)
 
 
 class Mwu(StableOracle):
@@ -95,29 +104,3 @@ ORACLES: dict[str, type[Oracle]] = {
     "mwu": Mwu,
     "regret-matching": RegretMatching,
 }
-
-
-@kernel
-def project(point: Floats, strategy: Floats) -> None:
-    """Overwrite `strategy` with the Euclidean projection of `point` onto the simplex.
-
-    The projection is max(point - theta, 0), where theta is the largest (sum - 1) / size of any set
-    of entries. Michelot's iteration climbs to it with no sort, from the old strategy's support.
-    """
-    theta, better = -math.inf, _threshold(point, strategy, 0.0)
-    while better > theta:
-        theta = better
-        better = _threshold(point, point, theta)
-    for action in range(len(point)):
-        strategy[action] = max(point[action] - theta, 0.0)
-
-
-@inline
-def _threshold(point: Floats, levels: Floats, floor: float) -> float:
-    """(sum - 1) / size, over the entries of `point` whose level is above `floor`."""
-    total, size = -1.0, 0
-    for action in range(len(point)):
-        inside = levels[action] > floor
-        total += point[action] if inside else 0.0
-        size += inside
-    return total / size

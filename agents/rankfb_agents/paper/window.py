@@ -90,18 +90,20 @@ class Window(State):
     @inline
     def _swap_permutation(self, ranking: Ints) -> None:
         """In a permutation every action meets the last once, so whole wins are all that count."""
-        estimator, filled, held = self.estimator, self.filled, self.held
-        wins, slot, last, ahead = estimator.wins, self.ring[self.position], len(ranking) - 1, 1
-        for action in ranking:
-            ahead &= action != last
+        estimator, held, by_wins = self.estimator, self.held, self.by_wins
+        wins, utility, slot = estimator.wins, estimator.utility, self.ring[self.position]
+        last, ahead, filled = len(ranking) - 1, 1, self.filled
+        for place in range(len(ranking)):
+            ahead &= ranking[place] != last
+            action = np.uint64(ranking[place])  # an unsigned index is not checked for wrapping
             wins[action] += ahead - slot[action] * filled
             slot[action] = ahead
         if filled:
-            for action in range(last):
-                estimator.utility[action] = self.by_wins[wins[action]]
+            for other in range(last):
+                utility[other] = by_wins[np.uint64(wins[other])]
         else:
-            for action in range(last):
-                estimator.utility[action] = estimator.utility_of(wins[action], held - wins[action])
+            for other in range(last):
+                utility[other] = estimator.utility_of(wins[other], held - wins[other])
 
     @kernel
     def _tabulate(self) -> None:
