@@ -78,7 +78,7 @@ def test_a_reopened_file_equals_memory(path, chronological, statement):
 def test_opening_relearns_only_since_the_snapshot_unless_the_model_is_new(path, monkeypatch):
     live(Recommender(NAMES, path))
     learned = []
-    monkeypatch.setattr(Catalogue, "learn", lambda *ranking: learned.append(ranking))
+    monkeypatch.setattr(Catalogue, "record", lambda *ranking: learned.append(ranking))
     Recommender(path=path)
     assert 0 < len(learned) <= 20
     learned.clear()
@@ -102,7 +102,7 @@ def test_two_handles_see_each_others_changes(path):
 
 
 def test_an_interrupted_update_is_learned_once(path, monkeypatch):
-    menu, learn = Recommender(["a", "b"], path), Catalogue.learn
+    menu, learn = Recommender(["a", "b"], path), Catalogue.record
 
     def interrupted(*arguments):
         learn(*arguments)
@@ -110,7 +110,7 @@ def test_an_interrupted_update_is_learned_once(path, monkeypatch):
 
     menu.record(["a", "b"])
     with monkeypatch.context() as patch:
-        patch.setattr(Catalogue, "learn", interrupted)
+        patch.setattr(Catalogue, "record", interrupted)
         with pytest.raises(KeyboardInterrupt):
             menu.standings()
     assert menu.standings()[0].count == 1

@@ -1,6 +1,7 @@
 """Items by name, and what is believed of them. It checks a request whole before it acts."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,14 +81,8 @@ class Catalogue:
 
     def parse(self, ranking: Any, shown: Any) -> tuple[list[int], Sequence[int]]:
         """The ids, best first and then the rest of `shown`, and the places of those ranked."""
-        try:  # a plain list of known names is the usual case
-            ids = [self.ids[name] for name in ranking] if type(ranking) is list else []
-        except (KeyError, TypeError):
-            ids = []
-        places: Sequence[int] = range(len(ids))
-        if not ids or len(set(ids)) < len(ids):
-            names, places = _flattened(ranking)
-            ids = self.look_up(names)
+        names, places = _flattened(ranking)
+        ids = self.look_up(names)
         if not ids:
             raise InputError("a ranking needs at least one name")
         if shown is not None:
@@ -99,13 +94,25 @@ class Catalogue:
             raise InputError(f"a ranking covers at most {limits.MAX_RANKED:,} items")
         return ids, places
 
-    def learn(self, ids: list[int], places: Sequence[int]) -> None:
-        """Take in what `parse` returned."""
-        self.ratings.learn(ids, places)
-        for tree in self._trees.values():
-            tree.follow()
+    def record(self, ranking: Any, shown: Any) -> None:
+        """Learn from a ranking. A plain list of known names, the usual case, needs no `parse`."""
+        ids: Any = ()
+        if shown is None and type(ranking) is list and 1 < len(ranking) <= limits.MAX_RANKED:
+            try:  # noqa: SIM105 (`suppress` costs a fifth of the whole call)
+                ids = itemgetter(*ranking)(self.ids)
+            except (KeyError, TypeError):
+                pass
+        places: Sequence[int] = ()
+        told = len(ids)
+        if told == 0 or len(set(ids)) < told:
+            ids, places = self.parse(ranking, shown)
+            told = len(places)
+        self.ratings.learn(ids, told, places)
+        if self._trees:
+            for tree in self._trees.values():
+                tree.follow()
         if self.tally:
-            self.tally.add(ids, places)
+            self.tally.add(ids, places or range(told))
 
     def propose(self, k: Any, among: Any, rng: np.random.Generator) -> list[str]:
         k, count = whole("k", k, 1), len(self.names) - len(self.retired)

@@ -4,6 +4,7 @@ import functools
 import math
 import struct
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -46,7 +47,7 @@ class Ratings(State):
     sharpness: Floats
     sharpness_precision: Floats
     newcomer: Floats  # the mean of an item that was never ranked
-    ranking: Ints  # `told`, `length`, the ids, and the places of the first `told` of them
+    ranking: Ints  # how many ids are ranked, shown and have places; those ids; their places
     strengths: Floats  # scratch, by position in the ranking: exp(mean)
     slopes: Floats
     curvatures: Floats
@@ -56,6 +57,7 @@ class Ratings(State):
 
     def __init__(self, chronological: bool) -> None:
         self.chronological = chronological
+        self._shortcuts: Any = None  # looking these up would cost as much as learning a pair
         self.drifts = np.array(_DRIFTS if chronological else _DRIFTS[:1])
         size = len(self.drifts)
         self.counts, self.last_seen = np.zeros(0, np.int64), np.zeros(0, np.int64)
@@ -63,7 +65,7 @@ class Ratings(State):
         self.fits, self.newcomer = np.zeros(size), np.zeros(size)
         self.weights, self.sharpness = np.full(size, 1 / size), np.ones(size)
         self.sharpness_precision = np.full(size, _SHARPNESS_PRECISION)
-        self.ranking = np.zeros(2 + 2 * limits.MAX_RANKED, np.int64)
+        self.ranking = np.zeros(3 + 2 * limits.MAX_RANKED, np.int64)
         self.strengths, self.slopes, self.curvatures = (
             np.zeros(limits.MAX_RANKED) for _ in range(3)
         )
@@ -83,16 +85,24 @@ class Ratings(State):
         self._summarise(items, curious, means, deviations)
         return means, deviations
 
-    def learn(self, ids: list[int], places: Sequence[int]) -> None:
-        """Take in a ranking, whose ids beyond its `places` are the unordered rest."""
-        told, length = len(places), len(ids)
-        _packer(2 + length + told)(self.ranking, 0, told, length, *ids, *places)
-        self._learn()
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_shortcuts": None}
+
+    def learn(self, ids: Sequence[int], told: int, places: Sequence[int]) -> None:
+        """Take in `ids`, the first `told` of them ranked. Without ties, `places` may be empty."""
+        if self._shortcuts is None:
+            self._shortcuts = self.ranking.data, self._learn
+        buffer, learn = self._shortcuts
+        numbers = told, len(ids), len(places), *ids, *places
+        _packer(len(numbers))(buffer, 0, *numbers)
+        learn()
 
     @kernel
     def _learn(self) -> None:
-        told, length = self.ranking[0], self.ranking[1]
-        ids, places = self.ranking[2 : 2 + length], self.ranking[2 + length : 2 + length + told]
+        told, length, n_places = self.ranking[0], self.ranking[1], self.ranking[2]
+        ids, places = self.ranking[3 : 3 + length], self.ranking[3 + length : 3 + length + told]
+        for i in range(n_places, told):
+            places[i] = i
         weight = pair_weight(told, length)
         for item in ids:
             self.n_seen += self.counts[item] == 0

@@ -47,10 +47,10 @@ class Recommender:
         self._journal, self._position = None, _UNKNOWN
         if path is None:
             return
-        first = None if names is None else [{"chronological": ordered}, {"add": given}]
+        first: list[Event] = [{"chronological": ordered}, {"add": given}]
         with self._lock:
             _with_files.add(self)
-            self._journal = Journal(path, first)
+            self._journal = Journal(path, None if names is None else first)
             self._catch_up()
         if chronological is not None and ordered != self._catalogue.ratings.chronological:
             raise InputError(f"{path} was started with chronological={not ordered}")
@@ -71,7 +71,7 @@ class Recommender:
         if self._journal:
             return self._change(lambda: self._ranking(ranking, shown))
         with self._lock:
-            self._catalogue.learn(*self._catalogue.parse(ranking, shown))
+            self._catalogue.record(ranking, shown)
 
     def add(self, *names: str) -> None:
         """Add items. One that was retired comes back with its rating."""
@@ -157,7 +157,7 @@ class Recommender:
 def _apply(catalogue: Catalogue, event: Event) -> None:
     if "ranking" in event:
         shown = [*itertools.chain(*event["ranking"]), *event["rest"]] if event["rest"] else None
-        catalogue.learn(*catalogue.parse(event["ranking"], shown))
+        catalogue.record(event["ranking"], shown)
     elif "add" in event:
         catalogue.add(event["add"])
     elif "retire" in event:

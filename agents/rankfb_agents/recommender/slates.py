@@ -45,7 +45,7 @@ class OddsTree(State):
     @kernel
     def follow(self) -> None:
         """Bring the items of the ranking that `ratings` has just learned up to date."""
-        for item in self.ratings.ranking[2 : 2 + self.ratings.ranking[1]]:
+        for item in self.ratings.ranking[3 : 3 + self.ratings.ranking[1]]:
             self.set_active(item, self.sums[self.capacity + item] > 0.0)
 
     @kernel

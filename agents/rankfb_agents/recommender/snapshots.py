@@ -50,5 +50,5 @@ def unpack(snapshot: bytes, chronological: bool) -> tuple[Catalogue, int]:
             catalogue.tally.pending = len(catalogue.tally.pairs)
     except Exception:  # damage shows in many ways, and the events hold all that is needed
         return Catalogue(chronological), 0
-    ratings.t, ratings.n_seen = ratings.counts.sum(), np.count_nonzero(ratings.counts)
+    ratings.t, ratings.n_seen = int(ratings.counts.sum()), int(np.count_nonzero(ratings.counts))
     return catalogue, position
