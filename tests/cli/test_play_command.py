@@ -53,7 +53,7 @@ def test_ending_early_compares_over_the_rounds_played(session, ending):
     assert output.count("ranking: 0 > 2 > 1") == 2
     assert re.search(r" 0 +\+0.500 +\+0.500 +\+0.500 +33%", output)
     scores = regrets(output)
-    assert scores.keys() == {"you", "uniform", "paper", "tracker", "follow-the-leader"}
+    assert scores.keys() >= {"you", "uniform", "paper", "tracker", "follow-the-leader", "elo"}
     assert scores["you"] == 0.75 + 0.375 / 3
     assert scores["uniform"] == 2 * (0.5 - 0.375 / 3)
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from benchmarks import votes
+from benchmarks.log_loss import Elo, log_loss, read, recommender
 from rankfb_agents import Recommender
 from rankfb_agents.recommender.ratings import pair_weight
 from rankfb_envs import InputError
@@ -222,5 +222,5 @@ def test_threads_lose_no_ranking():
 @pytest.mark.parametrize(("name", "factor"), [("llmfao", 0.3), ("football", 0.3), ("f1", 0.6)])
 def test_it_predicts_real_votes_better_than_elo_at_its_best_factor(name, factor):
     outside_file("real")
-    log = votes.read(name)
-    assert votes.log_loss(votes.recommender(log), log) < votes.log_loss(votes.Elo(factor), log)
+    log = read(name)
+    assert log_loss(recommender(log), log) < log_loss(Elo(factor), log)
