@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rankfb_envs.checks import InputError
 from rankfb_envs.cli.common import console, say
 
 if TYPE_CHECKING:
@@ -12,15 +13,46 @@ if TYPE_CHECKING:
 
 
 def report(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder from `rankfb bench`.")],
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="DIR...", help="Folders from `rankfb bench`.")
+    ],
     out: Annotated[
-        Path | None, typer.Option(help="A new folder for the report and CSV files, instead of DIR.")
+        Path | None, typer.Option(help="A new folder for the report, instead of DIR.")
     ] = None,
+    agent: Annotated[
+        list[str] | None, typer.Option(help="The label of an agent to keep. It repeats.")
+    ] = None,
+    task: Annotated[
+        list[str] | None, typer.Option(help="The name of a task to keep. It repeats.")
+    ] = None,
+    label: Annotated[
+        list[str] | None,
+        typer.Option(help="OLD:=NEW relabels an agent. OLD may be DIR:LABEL. It repeats."),
+    ] = None,
+    seeds: Annotated[int | None, typer.Option(help="Keep only this many seeds.")] = None,
 ) -> None:
-    """Write the HTML report and CSV files for a benchmark's results, finished or not."""
-    from rankfb_envs.bench import read_results
+    """Write the report for a benchmark's results, finished or not, or for several merged."""
+    from rankfb_envs import bench
 
-    publish(read_results(folder), out)
+    if len(folders) == 1 and not (agent or task or label) and seeds is None:
+        publish(bench.read_results(folders[0]), out)
+    elif out is None:
+        raise InputError("merging, choosing and relabelling write new results: give --out DIR")
+    else:
+        labels = _relabellings(label or [])
+        publish(bench.merge(folders, out, agents=agent, tasks=task, labels=labels, seeds=seeds))
+
+
+def _relabellings(arguments: list[str]) -> dict[str, str]:
+    labels = {}
+    for argument in arguments:
+        old, _, new = map(str.strip, argument.partition(":="))  # a label may hold "="
+        if not (old and new):
+            raise InputError(f"--label takes OLD:=NEW, not {argument!r}")
+        if old in labels:
+            raise InputError(f"--label names {old!r} twice")
+        labels[old] = new
+    return labels
 
 
 def publish(results: "Results", out: Path | None = None) -> "Summary":

@@ -151,6 +151,24 @@ def test_the_command_writes_the_page_and_tidy_tables(tmp_path):
         bench.write_report(SAMPLE, tmp_path)
 
 
+def test_the_command_merges_chooses_and_relabels(tmp_path):
+    def report(*arguments):
+        answer = CliRunner().invoke(app, ["report", *map(str, arguments)], catch_exceptions=False)
+        return answer.output
+
+    one, two, both = (tmp_path / name for name in ("one", "two", "both"))
+    report(SAMPLE, "--agent", "First", "--label", "First:=a=1", "--out", one)
+    report(SAMPLE, "--agent", "Unlucky", "--out", two)
+    report(one, two, "--task", "Dilemma self-play", "--seeds", 1, "--out", both)
+    assert {row["seed"] for row in rows(both / "runs.csv")} == {"0"}
+    cells = {(row["task"], row["agent"]) for row in rows(both / "summary.csv")}
+    assert cells == {("Dilemma self-play", agent) for agent in ("a=1", "Unlucky", "uniform")}
+    with pytest.raises(InputError, match="give --out"):
+        report(one, two)
+    with pytest.raises(InputError, match="OLD:=NEW"):
+        report(one, "--label", "a=b", "--out", tmp_path / "new")
+
+
 def test_names_stay_text_in_the_tables(awkward):
     for name in ("runs", "curves", "summary"):
         row = rows(awkward / f"{name}.csv")[0]
