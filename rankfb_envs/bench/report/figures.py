@@ -9,7 +9,7 @@ from rankfb_envs.bench.report import charts
 from rankfb_envs.bench.report.charts import Axis, Bar, Curve
 from rankfb_envs.bench.report.drawing import Drawing
 from rankfb_envs.bench.report.statistics import profile
-from rankfb_envs.bench.report.summary import Cell, Standing
+from rankfb_envs.bench.report.summary import Cell, SuiteScore
 from rankfb_envs.bench.report.tuning import Sensitivity
 from rankfb_envs.bench.results import Results
 from rankfb_envs.intervals import Estimate
@@ -28,7 +28,7 @@ def agent_styles(results: Results, agents: Sequence[str]) -> dict[str, Style]:
     return {agent: style(index) for index, agent in enumerate(others)} | {baseline: BASELINE_STYLE}
 
 
-def scores(standings: Sequence[Standing], styles: Mapping[str, Style]) -> Drawing:
+def scores(standings: Sequence[SuiteScore], styles: Mapping[str, Style]) -> Drawing:
     bars = [Bar(own.agent, styles[own.agent], own.score) for own in standings if own.score]
     return _score_chart("Each agent's IQM score", "IQM score", bars)
 
@@ -42,7 +42,7 @@ def sensitivity(agent: str, sweep: Sensitivity) -> Drawing:
     return _score_chart(f"The scores of {agent}'s grid", "Mean score on the tuning seeds", bars)
 
 
-def performance_profile(standings: Sequence[Standing], styles: Mapping[str, Style]) -> Drawing:
+def performance_profile(standings: Sequence[SuiteScore], styles: Mapping[str, Style]) -> Drawing:
     description = "The share of each agent's runs that score above a threshold"
     tables = {own.agent: own.scores for own in standings if own.scores is not None}
     if not tables:

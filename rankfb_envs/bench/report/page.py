@@ -127,9 +127,10 @@ class Page:
             yield tag("h2", "Tuning of ", tag("bdi", agent))
             yield _note(
                 f"The options were chosen {scope}, on seeds that no other section uses "
-                f"({sweep.seeds:,} a task). The scores here come from those seeds, so they flatter "
-                "the choice. The wider the gap from the grid's worst to its best, the more the "
-                "agent depends on tuning. A candidate that failed a run has no score."
+                f"({sweep.seeds:,} a task). The scores here come from the mean regret on those "
+                "seeds, so they flatter the choice. The wider the gap from the grid's worst to its "
+                "best, the more the agent depends on tuning. A candidate that failed a run has no "
+                "score."
             )
             grid = self.figure(f"grid-{stem}", "Chosen options are in colour.")
             yield tag("section", grid, self.table(f"grid-{stem}"), class_="pair")

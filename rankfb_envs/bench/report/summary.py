@@ -60,7 +60,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Standing:
+class SuiteScore:
     """One agent on the whole suite.
 
     Attributes:
@@ -93,7 +93,7 @@ class Summary:
         sweeps: By tuned agent, its grid and choices.
     """
 
-    standings: list[Standing]
+    standings: list[SuiteScore]
     cells: dict[tuple[str, str], Cell]
     improvement: dict[tuple[str, str], Estimate]
     worst_cases: dict[tuple[tuple[str, ...], str], float]
@@ -187,7 +187,7 @@ def _score(cell: Cell, uniform: Cell) -> None:
         cell.score = statistics.stratified_iqm(cell.scores[None])
 
 
-def _standing(agent: str, row: dict[str, Cell], uniform: dict[str, Cell]) -> Standing:
+def _standing(agent: str, row: dict[str, Cell], uniform: dict[str, Cell]) -> SuiteScore:
     cells = list(row.values())
     runs = sum(len(cell.runs) + cell.missing for cell in cells if cell.declined is None)
     failed, missing = sum(c.failed for c in cells), sum(c.missing for c in cells)
@@ -198,16 +198,16 @@ def _standing(agent: str, row: dict[str, Cell], uniform: dict[str, Cell]) -> Sta
         f"applies to {applies} of {len(cells)} tasks": applies < len(cells),
     }
     if any(notes.values()):
-        return Standing(agent, note="; ".join(note for note, holds in notes.items() if holds))
+        return SuiteScore(agent, note="; ".join(note for note, holds in notes.items() if holds))
     if not uniform or not all(cell.regret for cell in uniform.values()):
-        return Standing(agent, note="uniform play has not finished")
+        return SuiteScore(agent, note="uniform play has not finished")
     scored = {task: cell.score.value for task, cell in row.items() if cell.score}
     if not scored:
-        return Standing(agent, note="uniform play lacks a positive regret on every task")
+        return SuiteScore(agent, note="uniform play lacks a positive regret on every task")
     table = np.array([row[task].scores for task in scored])
     pace = float(np.median(np.array([cell.seconds_per_round for cell in cells])))
     weakest = min(scored, key=scored.__getitem__)
-    return Standing(agent, statistics.stratified_iqm(table), weakest, pace, scores=table)
+    return SuiteScore(agent, statistics.stratified_iqm(table), weakest, pace, scores=table)
 
 
 def _improvements(rows: dict[str, dict[str, Cell]], seeds: int) -> dict[tuple[str, str], Estimate]:

@@ -12,8 +12,8 @@ from typer.testing import CliRunner
 
 from bench.helpers import SAMPLE
 from rankfb_envs import InputError, bench
+from rankfb_envs.bench.entries import parse_entry
 from rankfb_envs.cli import app
-from rankfb_envs.cli.bench import parse_entry
 
 NAME = '=1+1;@A1 </title><script>document.write("<hr>")</script><img src=x> [red]&amp;'
 
