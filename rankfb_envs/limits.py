@@ -12,8 +12,20 @@ MAX_FEATURES = 4_096
 MAX_DELAYED_IDS = 50_000_000
 """Integers that wait to be delivered: `delay` times the length of an observation."""
 
-MAX_PLAYERS = 16
+MAX_PLAYERS = 1_000
 """Players in a game."""
+
+MAX_TENSOR_PLAYERS = 16
+"""Players in a `.nfg` file, or in a random game with a tensor."""
+
+MAX_GAME_ACTIONS = 2_000_000
+"""Actions of all a game's players together."""
+
+MAX_EDGES = 100_000
+"""Edges of a polymatrix game."""
+
+MAX_SWAPPED_ACTIONS = 2_000
+"""Actions of a player in a game that gets a `ce_gap`."""
 
 MAX_HORIZON = 10**12
 """Rounds in an episode."""

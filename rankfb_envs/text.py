@@ -17,3 +17,11 @@ def spreadsheet_text(value: str) -> str:
 def code_points(text: str) -> str:
     """What stands for characters that a font lacks."""
     return "".join(f"[U+{ord(character):04X}]" for character in text)
+
+
+def aligned(rows: list[list[str]]) -> list[str]:
+    """Indented lines, with the rows' cells in columns. A column that is all empty is left out."""
+    columns = [column for column in zip(*rows, strict=True) if any(column)]
+    widths = [max(map(len, column)) for column in columns]
+    lines = zip(*columns, strict=True)
+    return ["  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]

@@ -1,12 +1,13 @@
 """Repeated games under PettingZoo's turn-by-turn (AEC) interface."""
 
+import inspect
 from typing import Any
 
 import numpy as np
 from pettingzoo import AECEnv
 
 from rankfb_envs.checks import InputError, choice
-from rankfb_envs.envs.parallel import ATTRIBUTES, GameEnv
+from rankfb_envs.envs.parallel import GameEnv
 from rankfb_envs.threads import Guarded
 
 
@@ -22,17 +23,6 @@ class TurnByTurn(Guarded, AECEnv):
         self.action_spaces = parallel.action_spaces
         self.observation_spaces = parallel.observation_spaces
         self.catch_up()
-
-    def __getattr__(self, name: str) -> Any:
-        if name in ATTRIBUTES:
-            return getattr(self.parallel, name)
-        raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name in ATTRIBUTES:
-            setattr(self.parallel, name, value)
-        else:
-            super().__setattr__(name, value)
 
     def state(self) -> np.ndarray:
         return self.parallel.state()
@@ -98,3 +88,14 @@ class TurnByTurn(Guarded, AECEnv):
 
     def close(self) -> None:
         self.parallel.close()
+
+
+def _forwarded(name: str) -> property:
+    return property(
+        lambda env: getattr(env.parallel, name), lambda env, new: setattr(env.parallel, name, new)
+    )
+
+
+_PROPERTIES = [name for name, member in vars(GameEnv).items() if isinstance(member, property)]
+for _name in ["episode", *_PROPERTIES, *inspect.signature(GameEnv).parameters]:
+    setattr(TurnByTurn, _name, _forwarded(_name))

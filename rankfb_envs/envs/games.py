@@ -6,8 +6,8 @@ from rankfb_envs.envs.parallel import GameEnv
 class GameInstFull(GameEnv):
     """Each player plays a strategy, and sees its actions ranked by this round's payoffs.
 
-    A player's u_t is its payoff tensor contracted with the others' strategies. From there its
-    round is that of `RankFB-InstFull-v0`.
+    A player's u_t is its expected payoff for each action, given the others' strategies. From
+    there its round is that of `RankFB-InstFull-v0`.
     """
 
     feedback, bandit = "instant", False
@@ -16,8 +16,8 @@ class GameInstFull(GameEnv):
 class GameInstBandit(GameEnv):
     """Each player proposes K actions, and sees those ranked by this round's payoffs.
 
-    A player's u_t is its payoff tensor contracted with the empirical distributions of the others'
-    proposals. From there its round is that of `RankFB-InstBandit-v0`.
+    A player's u_t is its expected payoff for each action, given the empirical distributions of the
+    others' proposals. From there its round is that of `RankFB-InstBandit-v0`.
     """
 
     feedback, bandit = "instant", True
@@ -26,8 +26,8 @@ class GameInstBandit(GameEnv):
 class GameAvgFull(GameEnv):
     """Each player plays a strategy, and sees its actions ranked by their average payoffs.
 
-    A player's u_t is its payoff tensor contracted with the others' strategies. From there its
-    round is that of `RankFB-AvgFull-v0`.
+    A player's u_t is its expected payoff for each action, given the others' strategies. From
+    there its round is that of `RankFB-AvgFull-v0`.
     """
 
     feedback, bandit = "average", False
@@ -36,8 +36,8 @@ class GameAvgFull(GameEnv):
 class GameAvgBandit(GameEnv):
     """Each player proposes K actions, and sees those ranked by their average payoff when proposed.
 
-    A player's u_t is its payoff tensor contracted with the empirical distributions of the others'
-    proposals. From there its round is that of `RankFB-AvgBandit-v0`.
+    A player's u_t is its expected payoff for each action, given the empirical distributions of the
+    others' proposals. From there its round is that of `RankFB-AvgBandit-v0`.
     """
 
     feedback, bandit = "average", True

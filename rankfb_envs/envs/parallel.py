@@ -1,7 +1,6 @@
 """Repeated games under PettingZoo's parallel interface."""
 
 import dataclasses
-import inspect
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -14,6 +13,7 @@ from rankfb_envs import games
 from rankfb_envs.checks import InputError, brief, known_options, whole
 from rankfb_envs.envs import rendering
 from rankfb_envs.envs.buffer import InputBuffer
+from rankfb_envs.envs.options import FixedOptions
 from rankfb_envs.model.game_episode import GameEpisode
 from rankfb_envs.model.seat import Seat
 from rankfb_envs.model.stream import Purpose, bit_generator
@@ -21,13 +21,13 @@ from rankfb_envs.setting import Setting
 from rankfb_envs.threads import Guarded
 
 
-class GameEnv(Guarded, ParallelEnv):
+class GameEnv(FixedOptions, Guarded, ParallelEnv):
     """A game in which each player sees only a ranking of its own actions.
 
     Args:
-        game: A name, a `.nfg` path, or payoffs indexed [player, action of player 0, ...].
-        n_players: The players in a random game: 2, unless `n_actions` lists them.
-        n_actions: Each player's actions in a random game, as one number (10) or a list.
+        game: A name, a `.nfg` path, payoffs, or [another of these](../games.md#choosing-a-game).
+        n_players: The players in a random game, unless `n_actions` lists them.
+        n_actions: Each player's actions in a random game, as one number or a list.
         k: The ids in a proposal, K. Full information ranks every action, whatever this is.
         tau: The temperature. At 0, rankings are exact and ties are broken uniformly.
         max_cycles: The number of rounds, T: 10,000 by default.
@@ -45,7 +45,8 @@ class GameEnv(Guarded, ParallelEnv):
     Attributes:
         settings: What each player may know.
         action_names: Each player's names for its actions.
-        payoffs: This episode's payoffs, in the user's units. A random game has none until reset.
+        payoffs: This episode's payoffs, in the user's units. None in a game without a tensor,
+            and in a random game until reset.
         game: This episode's game.
         episode: The hidden state, which a learner must not read.
     """
@@ -80,9 +81,8 @@ class GameEnv(Guarded, ParallelEnv):
         if None not in (max_cycles, horizon) and max_cycles != horizon:
             raise InputError("max_cycles and horizon are two names for one option: give one")
         self._family = self._game = games.resolve(game, n_players, n_actions)
-        self.possible_agents = [f"player_{index}" for index in range(len(self.game.shape))]
+        self.possible_agents = list(self.game.player_names)
         self.agents: list[str] = []
-        self.action_names = self._by_player(self.game.action_names)
         shared: dict[str, Any] = {
             "k": k,
             "tau": tau,
@@ -117,12 +117,18 @@ class GameEnv(Guarded, ParallelEnv):
         self._instances: np.random.Generator | None = None
         self._screen = rendering.Screen()
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name == "render_mode":
-            self._informs = rendering.checked_mode(value) == "human" or self.episode.seats[0].reveal
-        elif name in ATTRIBUTES - {"max_cycles", "horizon"} and hasattr(self, "_screen"):
-            raise AttributeError(f"{name} cannot be changed: make a new environment")
-        super().__setattr__(name, value)
+    @property
+    def render_mode(self) -> str | None:
+        return self._render_mode
+
+    @render_mode.setter
+    def render_mode(self, mode: str | None) -> None:
+        self._render_mode = rendering.checked_mode(mode)
+        self._informs = mode == "human" or self.episode.seats[0].reveal
+
+    @property
+    def action_names(self) -> dict[str, tuple[str, ...]]:
+        return self._by_player(self._game.action_names)
 
     @property
     def game(self) -> games.BaseGame:
@@ -201,8 +207,11 @@ class GameEnv(Guarded, ParallelEnv):
                 self._instances.bit_generator.state = bit_generator(
                     self._instance_seed, Purpose.INSTANCE
                 ).state
-            self._game = self._family.draw(self._instances)
-            self.episode.restart(self._game.make_payoffs(self.episode.players))
+            game = self._family.draw(self._instances)
+            if (game.shape, game.units) != (self._family.shape, self._family.units):
+                raise InputError("a random game must draw games of its own shape and bounds")
+            self.episode.restart(game.make_payoffs(self.episode.players))
+            self._game = game
             self.agents = self.possible_agents.copy()
             if self.render_mode == "human":
                 self.render()
@@ -217,7 +226,7 @@ class GameEnv(Guarded, ParallelEnv):
                 raise InputError(f"step takes a dict of each player's action, not {brief(actions)}")
             if actions.keys() != self.buffers.keys():
                 raise InputError(
-                    f"step needs actions for {self.agents}, not {brief(list(actions))}"
+                    f"step needs actions for {brief(self.agents)}, not {brief(list(actions))}"
                 )
             for player, buffer in self.buffers.items():
                 buffer.put(actions[player])
@@ -263,23 +272,13 @@ class GameEnv(Guarded, ParallelEnv):
 
     def render(self) -> Any:
         """Show the last round. Utilities and regret appear only with `reveal=True`."""
-        panels = [
-            rendering.Panel.of(
-                p, self.settings[p], self.action_names[p], self._seats[p], own.utility
-            )
-            for p, own in self._by_player(self.episode.players).items()
-        ]
-        return self._screen.show(self.render_mode, panels)
+        names, players = self._game.action_names, self.episode.players
+        shown = zip(self._settings.items(), names, self.episode.seats, players, strict=True)
+        learners = [(*own, names, seat, player.utility) for own, names, seat, player in shown]
+        return self._screen.show(self.render_mode, rendering.view_of(learners))
 
     def close(self) -> None:
         self._screen.close()
 
     def _by_player(self, values: Any) -> dict[str, Any]:
         return dict(zip(self.possible_agents, values, strict=True))
-
-
-ATTRIBUTES = {*inspect.signature(GameEnv).parameters} | {
-    *("action_names", "bandit", "episode", "feedback", "joint_strategy", "payoffs", "regret"),
-    *("settings", "state_space"),
-}
-"""The options and the documented attributes. Assigning one takes effect or raises."""

@@ -7,9 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from rankfb_envs import limits
-from rankfb_envs.checks import InputError
-from rankfb_envs.games.base import BaseGame
+from rankfb_envs.checks import InputError, whole
+from rankfb_envs.games.base import BaseGame, check_cells
+from rankfb_envs.games.congestion import Congestion, RandomCongestion
+from rankfb_envs.games.matching import Matching, RandomMatching
 from rankfb_envs.games.normal_form import Game
+from rankfb_envs.games.polymatrix import Polymatrix, RandomPolymatrix
 
 
 class GeneralSum(BaseGame):
@@ -17,9 +20,8 @@ class GeneralSum(BaseGame):
 
     def __init__(self, shape: Sequence[int]) -> None:
         super().__init__(shape)
-        cells = len(shape) * math.prod(self.shape)
-        if cells > limits.MAX_CELLS:
-            raise InputError(f"this game has {cells:,} payoffs; the limit is {limits.MAX_CELLS:,}")
+        whole("the players of a game with a tensor", len(shape), 1, limits.MAX_TENSOR_PLAYERS)
+        check_cells(len(shape) * math.prod(self.shape))
 
     def draw(self, rng: np.random.Generator) -> Game:
         return Game(rng.uniform(-1, 1, (len(self.shape), *self.shape)))
@@ -92,7 +94,15 @@ def matching_market() -> Game:
     return Game(payoffs, [("driver 0", "driver 1")] * 2 + [("rider 0", "rider 1")] * 2)
 
 
-RANDOM = {"random": GeneralSum, "zero-sum": ZeroSum, "identical-interest": IdenticalInterest}
+RANDOM: dict[str, type[BaseGame]] = {
+    "random": GeneralSum,
+    "zero-sum": ZeroSum,
+    "identical-interest": IdenticalInterest,
+    "stable-matching": RandomMatching,
+    "ride-sharing": RandomCongestion,
+    "polymatrix": RandomPolymatrix,
+}
+FROM_DATA = {"stable-matching": Matching, "ride-sharing": Congestion, "polymatrix": Polymatrix}
 FIXED = {
     "rock-paper-scissors": rock_paper_scissors,
     "matching-pennies": matching_pennies,

@@ -9,6 +9,7 @@ import numpy as np
 from rankfb_envs.checks import InputError
 from rankfb_envs.compiled import Floats, Ints, inline, kernel
 from rankfb_envs.games.base import BaseGame
+from rankfb_envs.games.tables import is_named, line_up, read_grid
 from rankfb_envs.model.payoffs import Payoffs, Player
 from rankfb_envs.readers import real_array
 
@@ -19,17 +20,40 @@ class Game(BaseGame):
     """A normal-form game with fixed payoffs.
 
     Args:
-        payoffs: Indexed [player, action of player 0, action of player 1, ...], in any units.
+        payoffs: Indexed [player, action of player 0, action of player 1, ...], in any units. For
+            two players it may be a nashpy game, an OpenSpiel matrix game, or a pair of paths or
+            data frames, each with a row for each action of player 0.
         action_names: A list of names for each player.
     """
 
     def __init__(self, payoffs: Any, action_names: Sequence[Sequence[str]] | None = None) -> None:
+        payoffs, own_names = _with_names(payoffs)
         self.payoffs = checked_payoffs(payoffs)
         bounds = [(own.min(), own.max()) for own in self.payoffs]
-        super().__init__(self.payoffs.shape[1:], action_names, bounds)
+        super().__init__(
+            self.payoffs.shape[1:], own_names if action_names is None else action_names, bounds
+        )
 
     def make_payoffs(self, players: Sequence[Player]) -> Payoffs:
         return TensorPayoffs(players, self)
+
+
+def _with_names(game: Any) -> tuple[Any, Any]:
+    """The payoffs in a two-player game of another kind, and its action names if it has them."""
+    if hasattr(game, "payoff_matrices"):  # nashpy
+        return game.payoff_matrices, None
+    if hasattr(game, "row_utilities"):  # OpenSpiel
+        rows = [game.row_action_name(row) for row in range(game.num_rows())]
+        columns = [game.col_action_name(column) for column in range(game.num_cols())]
+        return [game.row_utilities(), game.col_utilities()], [rows, columns]
+    if hasattr(game, "new_initial_state"):
+        raise InputError("of OpenSpiel's games, give a matrix game: see pyspiel.load_matrix_game")
+    if isinstance(game, list | tuple) and len(game) == 2 and any(map(is_named, game)):
+        first, second = map(read_grid, ["the first table", "the second table"], game)
+        layout = "the first's {} rows and {} columns".format(*first.values.shape)
+        first, values = line_up(first, second, layout)
+        return [first.values, values], [first.rows, first.columns]
+    return game, None
 
 
 def checked_payoffs(payoffs: Any) -> np.ndarray:

@@ -8,6 +8,9 @@ from pettingzoo import AECEnv
 
 from rankfb_envs.envs.aec import TurnByTurn
 from rankfb_envs.envs.parallel import GameEnv
+from rankfb_envs.games import Matching, ce_gap, nash_gap
+from rankfb_envs.games.equilibrium import favourites
+from rankfb_envs.limits import MAX_SWAPPED_ACTIONS
 from rankfb_envs.playing.recording import Advance, Watch, record
 from rankfb_envs.playing.results import GameResult
 from rankfb_envs.playing.shortcut import is_compiled, keeps_methods
@@ -38,6 +41,9 @@ def play_game(env: Any, agents: Any, seed: int | None, watch: Watch) -> GameResu
         core.episode.learners = ()
         core.retire()
     gaps = np.maximum(curves.max(axis=0), 0.0) / rounds
+    game, joint = core.game, core.joint_strategy
+    swappable = game.payoffs is not None and max(game.shape) <= MAX_SWAPPED_ACTIONS
+    pairs = game.blocking_pairs(favourites(late_plays)) if isinstance(game, Matching) else None
     return GameResult(
         regret=core.regret,
         rounds=rounds,
@@ -47,9 +53,13 @@ def play_game(env: Any, agents: Any, seed: int | None, watch: Watch) -> GameResu
         late_play=dict(zip(players, late_plays, strict=True)),
         info=core.infos(),
         compiled=compiled,
-        joint_strategy=core.joint_strategy,
+        joint_strategy=joint,
         cce_gap=float(gaps[-1]),
         cce_gap_curve=gaps,
+        ce_gap=ce_gap(game.payoffs, joint) if swappable else None,
+        nash_gap=nash_gap(game, late_plays),
+        last_strategy={p: own.played.copy() for p, own in zip(players, ledgers, strict=True)},
+        blocking_pairs=None if pairs is None else len(pairs),
     )
 
 

@@ -37,9 +37,16 @@ class GameResult:
     """An episode of a game. The fields of `Result` are here by player, except `rounds`.
 
     Attributes:
-        joint_strategy: The time average of the product of the players' distributions.
+        joint_strategy: The time average of the product of the players' distributions. It is None
+            in a game without a tensor.
         cce_gap: Its gap by Definition B.1, floored at 0: the largest regret over the rounds played.
         cce_gap_curve: The gap after each of `rounds`.
+        ce_gap: Its gap to a correlated equilibrium. It is None without a tensor, and past
+            `limits.MAX_SWAPPED_ACTIONS`.
+        nash_gap: The most that a player could gain by leaving `late_play`, if the others kept it.
+        last_strategy: Each player's distribution in the last round.
+        blocking_pairs: Their number in a matching, when each player asks for its most played late
+            action. It is None in other games.
     """
 
     regret: dict[str, float]
@@ -50,6 +57,10 @@ class GameResult:
     late_play: dict[str, np.ndarray]
     info: dict[str, dict[str, Any]]
     compiled: bool
-    joint_strategy: np.ndarray
+    joint_strategy: np.ndarray | None
     cce_gap: float
     cce_gap_curve: np.ndarray
+    ce_gap: float | None
+    nash_gap: float
+    last_strategy: dict[str, np.ndarray]
+    blocking_pairs: int | None

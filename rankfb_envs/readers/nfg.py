@@ -11,7 +11,7 @@ from typing import NoReturn, TypeVar
 import numpy as np
 
 from rankfb_envs.checks import InputError, brief
-from rankfb_envs.limits import MAX_ACTIONS, MAX_CELLS, MAX_PLAYERS
+from rankfb_envs.limits import MAX_ACTIONS, MAX_CELLS, MAX_TENSOR_PLAYERS
 from rankfb_envs.readers.files import FilePath, open_text, reading
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{},"]|[^\s{},"]++', re.DOTALL)
@@ -41,8 +41,8 @@ def read_nfg(path: FilePath) -> NormalForm:
             if not any(map(tokens.skip, allowed)):
                 tokens.expected("the file to start with 'NFG 1 R'")
         title = tokens.text()
-        players = tokens.braced(tokens.text, "players", MAX_PLAYERS)
-        actions = tokens.braced(lambda: _read_actions(tokens), "players", MAX_PLAYERS)
+        players = tokens.braced(tokens.text, "players", MAX_TENSOR_PLAYERS)
+        actions = tokens.braced(lambda: _read_actions(tokens), "players", MAX_TENSOR_PLAYERS)
         if len(actions) != len(players):
             tokens.fail(f"there are {len(players)} players, but actions for {len(actions)}")
         shape = (len(players), *map(len, actions))

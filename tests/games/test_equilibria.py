@@ -146,7 +146,8 @@ def test_the_gap_falls_with_the_horizon(setting):
 @pytest.mark.parametrize("shape", [(3, 4), (2, 3, 2)])
 def test_the_random_families(shape):
     rng = np.random.default_rng(0)
-    drawn = {name: kind(shape).draw(rng).payoffs for name, kind in games.named.RANDOM.items()}
+    names = ["random", "zero-sum", "identical-interest"]
+    drawn = {name: games.resolve(name, n_actions=shape).draw(rng).payoffs for name in names}
     assert all(own.shape == (len(shape), *shape) and abs(own).max() <= 1 for own in drawn.values())
     assert drawn["zero-sum"].sum(axis=0) == pytest.approx(0, abs=1e-15)
     assert not np.ptp(drawn["identical-interest"], axis=0).any()

@@ -183,7 +183,7 @@ def test_the_state_is_the_observations_joined(env_id, only_advice):
 def test_an_assignment_takes_effect_or_raises(make):
     env = make(game="chicken")
     for name in ["payoffs", "game", "settings", "action_names", "tau", "k", "reveal", "n_actions"]:
-        with pytest.raises(AttributeError, match=f"{name} cannot be changed"):
+        with pytest.raises(AttributeError, match=name):
             setattr(env, name, 1)
     for name, bad in [("horizon", 0), ("max_cycles", 2.5), ("render_mode", "film")]:
         with pytest.raises(InputError, match=name):

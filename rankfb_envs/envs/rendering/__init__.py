@@ -1,13 +1,13 @@
 """Showing a round as text, as a picture or in a window."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from rankfb_envs.checks import choice
+from rankfb_envs.envs.rendering.overview import View, view_of
 from rankfb_envs.envs.rendering.panel import Panel
 from rankfb_envs.envs.rendering.text import as_text
 
-__all__ = ["METADATA", "Panel", "Screen", "checked_mode"]
+__all__ = ["METADATA", "Panel", "Screen", "checked_mode", "view_of"]
 
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 8}
 
@@ -25,21 +25,21 @@ class Screen:
     def __reduce__(self) -> tuple[Any, ...]:
         return Screen, ()
 
-    def show(self, mode: str | None, panels: Sequence[Panel]) -> Any:
+    def show(self, mode: str | None, view: View) -> Any:
         """Return text or pixels, or update a window. With no display, "human" prints the text."""
         if mode is None:
             return None
         if mode == "ansi":
-            return as_text(panels)
+            return as_text(view)
         from rankfb_envs.envs.rendering import picture
 
         if mode == "rgb_array":
-            return picture.as_pixels(panels)
-        self._window = self._window or picture.open_window(len(panels))
+            return picture.as_pixels(view)
+        self._window = self._window or picture.open_window(view)
         if self._window is None:
-            print(as_text(panels))
+            print(as_text(view))
         else:
-            picture.update_window(self._window, panels, 1 / METADATA["render_fps"])
+            picture.update_window(self._window, view, 1 / METADATA["render_fps"])
         return None
 
     def close(self) -> None:

@@ -12,7 +12,7 @@ from rankfb_envs.setting import Setting
 from rankfb_envs.text import printable
 
 MOST_ROWS = 16
-_LONGEST_NAME = 28
+LONGEST_NAME = 28
 _ROUNDING_ERROR = 1e-12
 
 
@@ -69,7 +69,7 @@ class Panel:
 def _short_labels(names: Sequence[str], shown: Sequence[int]) -> list[str]:
     """`names`, with those shown cut to fit a picture. An id past the last action is skipped."""
     actions = list({action for action in shown if action < len(names)})
-    short = [printable(names[action])[:_LONGEST_NAME] for action in actions]
+    short = [printable(names[action])[:LONGEST_NAME] for action in actions]
     labels = list(names)
     for action, label in zip(actions, told_apart(short, actions), strict=True):
         labels[action] = label

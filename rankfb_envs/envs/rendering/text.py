@@ -1,14 +1,29 @@
 """Panels as plain text."""
 
-from collections.abc import Sequence
+import textwrap
 
-from rankfb_envs.envs.rendering.panel import Panel, decimals
+from rankfb_envs.envs.rendering.overview import Overview, View
+from rankfb_envs.envs.rendering.panel import LONGEST_NAME, Panel, decimals
+from rankfb_envs.text import aligned, printable
 
 _BAR = 20
+_FEEDBACK_WIDTH = 50
 
 
-def as_text(panels: Sequence[Panel]) -> str:
-    return "\n".join(map(_panel_text, panels))
+def as_text(view: View) -> str:
+    return _overview_text(view) if isinstance(view, Overview) else "\n".join(map(_panel_text, view))
+
+
+def _overview_text(view: Overview) -> str:
+    """A line for each player: its most played action, and the top of its feedback."""
+    rows = []
+    for player, panel in zip(view.players, view.panels, strict=True):
+        top = panel.played.argmax()
+        play = f"{panel.played[top]:4.0%} {panel.names[top]}" if panel.played[top] else ""
+        hidden = "" if panel.utility is None else f"utility {panel.utility[top]:+.3g}"
+        feedback = textwrap.shorten(panel.feedback, _FEEDBACK_WIDTH, placeholder=" ...")
+        rows.append([printable(player)[:LONGEST_NAME], play, hidden, feedback])
+    return "\n".join([view.heading, *aligned(rows)]) + "\n"
 
 
 def _panel_text(panel: Panel) -> str:

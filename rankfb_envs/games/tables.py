@@ -1,0 +1,71 @@
+"""The tables that define a game, lined up by the names of their rows and columns."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rankfb_envs import readers
+from rankfb_envs.checks import InputError, brief
+
+Names = tuple[str, ...] | None
+
+
+class Grid(NamedTuple):
+    """A table called `label` in messages. An array's `rows` and `columns` have no names."""
+
+    label: str
+    values: np.ndarray
+    rows: Names = None
+    columns: Names = None
+
+    def transposed(self) -> "Grid":
+        return Grid(self.label, self.values.T, self.columns, self.rows)
+
+
+def is_named(source: Any) -> bool:
+    """Whether `source` is a path or a data frame."""
+    return isinstance(source, str | os.PathLike) or hasattr(source, "columns")
+
+
+def read_grid(label: str, source: Any) -> Grid:
+    """A path or a data frame with its names, or an array with two axes."""
+    if is_named(source):
+        table: Any = readers.read_matrix(source, header=True, indexed=True)
+        return Grid(label, table.values, tuple(table.row_names), tuple(table.names))
+    values = readers.real_array(label, source)
+    if values.ndim != 2 or not values.size:
+        raise InputError(f"{label} must be a table with rows and columns, not shape {values.shape}")
+    return Grid(label, values)
+
+
+def line_up(first: Grid, second: Grid, layout: str) -> tuple[Grid, np.ndarray]:
+    """`first`, with the names of either, and `second`'s values in the same order.
+
+    `layout` says how `second` should be laid out, for the message if it is not.
+    """
+    values = second.values
+    if first.rows and first.columns and second.rows and second.columns:
+        if set(first.rows) == set(second.columns) != set(second.rows) == set(first.columns):
+            raise InputError(f"{second.label} has its rows and columns swapped: it needs {layout}")
+        rows = positions(first.rows, second.rows, first.label, second.label)
+        columns = positions(first.columns, second.columns, first.label, second.label)
+        values = values[np.ix_(rows, columns)]
+    elif values.shape != first.values.shape:
+        raise InputError(f"{second.label} does not fit {first.label}: it needs {layout}")
+    named = first._replace(rows=first.rows or second.rows, columns=first.columns or second.columns)
+    return named, np.ascontiguousarray(values)
+
+
+def positions(wanted: Sequence[str], given: Sequence[str], first: str, second: str) -> list[int]:
+    """Where each name of the table `first` stands in `second`, which must have the same names."""
+    places = {name: place for place, name in enumerate(given)}
+    only = {first: [name for name in wanted if name not in places]}
+    only[second] = sorted(set(given) - set(wanted), key=places.__getitem__)
+    if any(only.values()):
+        sides = [f"only {label} has {brief(names)}" for label, names in only.items() if names]
+        raise InputError(
+            f"{first} and {second} must have the same names, but {' and '.join(sides)}"
+        )
+    return [places[name] for name in wanted]
