@@ -1,6 +1,7 @@
 """Repeated games under PettingZoo's parallel interface."""
 
 import dataclasses
+import functools
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -10,9 +11,10 @@ from gymnasium.error import ResetNeeded
 from pettingzoo import ParallelEnv
 
 from rankfb_envs import games
-from rankfb_envs.checks import InputError, brief, known_options, whole
+from rankfb_envs.checks import InputError, known_options, whole
 from rankfb_envs.envs import rendering
 from rankfb_envs.envs.buffer import InputBuffer
+from rankfb_envs.envs.exchange import Exchange, exchange
 from rankfb_envs.envs.options import FixedOptions
 from rankfb_envs.model.game_episode import GameEpisode
 from rankfb_envs.model.seat import Seat
@@ -222,34 +224,21 @@ class GameEnv(FixedOptions, Guarded, ParallelEnv):
         with self.thread_guard:
             if not self.agents:
                 self.refuse_step()
-            if not (type(actions) is dict or isinstance(actions, Mapping)):
-                raise InputError(f"step takes a dict of each player's action, not {brief(actions)}")
-            if actions.keys() != self.buffers.keys():
-                raise InputError(
-                    f"step needs actions for {brief(self.agents)}, not {brief(list(actions))}"
-                )
-            for player, buffer in self.buffers.items():
-                buffer.put(actions[player])
-            if not self.episode.step():
-                player = next(p for p, seat in self._seats.items() if not seat.move.is_legal())
-                raise self.buffers[player].refusal(actions[player])
-            observations, rewards, ongoing = {}, {}, {}
-            infos: dict[str, dict[str, Any]] = {}
-            for player, seat in self._seats.items():
-                observations[player] = seat.observation.copy()
-                rewards[player], ongoing[player], infos[player] = 0.0, False, {}
-            if self._ledger.t < self._horizon and not self._informs:
-                return observations, rewards, ongoing, ongoing.copy(), infos
+            outcome = self._exchange(actions)
+            if outcome and not self._informs:
+                return outcome
             if self.render_mode == "human":
                 self.render()
             rewards = {player: seat.reward() for player, seat in self._seats.items()}
-            return (
-                observations,
-                rewards,
-                dict.fromkeys(ongoing, self.retire()),
-                ongoing,
-                self.infos(),
-            )
+            ended, cut = dict.fromkeys(rewards, self.retire()), dict.fromkeys(rewards, False)
+            return self.observations(), rewards, ended, cut, self.infos()
+
+    @functools.cached_property
+    def _exchange(self) -> Exchange:
+        return exchange(self.episode, self.buffers)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in super().__getstate__().items() if key != "_exchange"}
 
     def refuse_step(self) -> None:
         when = "before reset" if self._instances is None else "after the episode ended"

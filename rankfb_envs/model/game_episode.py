@@ -26,18 +26,18 @@ class GameEpisode(State):
             seat.restart()
 
     @inline
-    def step(self) -> bool:
-        """Play every seat's move. If one is illegal, change nothing and return False."""
+    def step(self) -> int:
+        """Play every seat's move, and return the rounds left; or, if one is illegal, just -1."""
         seats = self.seats
         for index in range(len(seats)):
             if not seats[index].move.is_legal():
-                return False
+                return -1
         for index in range(len(seats)):
             seats[index].commit()
         self.payoffs.pay()
         for index in range(len(seats)):
             seats[index].settle(self.players[index].utility)
-        return True
+        return seats[0].horizon - seats[0].ledger.t
 
     @loop
     def play(self, rounds: int) -> bool:
@@ -45,7 +45,7 @@ class GameEpisode(State):
         for _ in range(rounds):
             for index in range(len(self.seats)):
                 self.learners[index].choose(self.seats[index].move)
-            if not self.step():
+            if self.step() < 0:
                 return False
             waiting = False
             for index in range(len(self.seats)):
