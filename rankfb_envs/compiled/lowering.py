@@ -54,9 +54,23 @@ def _fixed(builder: Any, record: Any, offset: Any, held: Any) -> Any:
     return value
 
 
+def _interned(c: Any, text: str) -> Any:
+    """A Python string that is made once. A new one for each call would miss Python's caches."""
+    builder, kind = c.builder, c.pyapi.pyobj
+    held = cgutils.add_global_variable(builder.module, kind, builder.module.get_unique_name(text))
+    held.linkage, held.initializer = "internal", kind(None)
+    with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(held))):
+        made = ir.FunctionType(kind, [c.pyapi.cstring])
+        intern = cgutils.get_or_insert_function(builder.module, made, "PyUnicode_InternFromString")
+        builder.store(
+            builder.call(intern, [c.context.insert_const_string(builder.module, text)]), held
+        )
+    return builder.load(held)
+
+
 @unbox(StateType)
 def _unbox_state(kind: StateType, state: Any, c: Any) -> Any:
-    address = c.pyapi.object_getattr_string(state, "_address")
+    address = c.pyapi.object_getattr(state, _interned(c, "_address"))
     record = cgutils.alloca_once(c.builder, _POINTER, zfill=True)
     failed = cgutils.is_null(c.builder, address)
     with c.builder.if_then(c.builder.not_(failed), likely=True):
