@@ -61,8 +61,8 @@ class Matching(BaseGame):
         partners = self.partners(asks)
         return np.where(partners == UNMATCHED, 0.0, self.values[np.arange(len(partners)), partners])
 
-    def blocking_pairs(self, asks: Any, margin: float = 0.0) -> list[tuple[int, int]]:
-        """Each player and receiver who would both gain more than `margin` by matching instead.
+    def blocking_pairs(self, asks: Any, margin: float = 0.0) -> np.ndarray:
+        """A row for each player and receiver who would both gain over `margin` by matching.
 
         A receiver with no partner takes anyone. A player who would rather be alone is paired with
         -1. So there are no blocking pairs exactly when the matching is stable.
@@ -72,8 +72,8 @@ class Matching(BaseGame):
         held = np.full(len(self.priorities), -np.inf)
         held[partners[matched]] = self.priorities[partners[matched], matched]
         keen = (self.values - gains[:, None] > margin) & (self.priorities.T - held > margin)
-        alone = [(int(player), UNMATCHED) for player in np.flatnonzero(-gains > margin)]
-        return [(player, receiver) for player, receiver in np.argwhere(keen).tolist()] + alone
+        alone = np.argwhere(-gains[:, None] > margin) + np.array([0, UNMATCHED])
+        return np.vstack([np.argwhere(keen), alone])
 
     def gale_shapley(self) -> np.ndarray:
         """Each player's receiver, or -1, by deferred acceptance (Gale and Shapley, 1962).

@@ -64,7 +64,10 @@ def print_stability(side, horizon, seeds, setting="InstBandit"):
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         seconds, asks = time.process_time() - started, favourites(result.late_play.values())
         pairs = functools.partial(env.game.blocking_pairs, asks)
-        most = bisect.bisect(range(1000), False, key=lambda margin: not pairs(margin / 1000)) / 1000
+        most = (
+            bisect.bisect(range(1000), False, key=lambda margin: not pairs(margin / 1000).size)
+            / 1000
+        )
         cells = [seed, len(pairs()), len(pairs(MARGIN)), most, round(seconds), round(peak)]
         print(f"| {' | '.join(map(str, cells))} |", flush=True)
 

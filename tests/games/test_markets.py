@@ -116,7 +116,7 @@ def test_the_pure_equilibria_are_the_stable_matchings(sides, low):
         everyone = itertools.product(range(-1, sides[1]), repeat=sides[0])
         matchings = [m for m in everyone if len(set(m) - {-1}) == len(m) - m.count(-1)]
         stable = {matching for matching in matchings if is_stable(game, matching)}
-        assert {m for m in matchings if not game.blocking_pairs(m)} == stable
+        assert {m for m in matchings if not game.blocking_pairs(m).size} == stable
         pure = np.eye(game.shape[0])
         equilibria = [asks for asks in np.ndindex(game.shape) if not nash_gap(game, pure[[*asks]])]
         assert {tuple(game.partners(asks)) for asks in equilibria} == stable
@@ -127,9 +127,9 @@ def test_the_pure_equilibria_are_the_stable_matchings(sides, low):
 def test_blocking_pairs_by_hand():
     game = Matching([[0.9, 0.5, 0.1], [0.8, 0.7, 0.2]], [[1, 1.1], [2, 1], [1, 2]])
     assert game.partners([0, 0]).tolist() == [-1, 0]
-    assert game.blocking_pairs([0, 0]) == [(0, 1), (0, 2)]  # both receivers are free
-    assert game.blocking_pairs([0, 2]) == [(1, 0), (1, 1)]
-    assert game.blocking_pairs([0, 2], margin=0.2) == [(1, 1)]  # receiver 0 gains only 0.1
+    assert game.blocking_pairs([0, 0]).tolist() == [[0, 1], [0, 2]]  # both receivers are free
+    assert game.blocking_pairs([0, 2]).tolist() == [[1, 0], [1, 1]]
+    assert game.blocking_pairs([0, 2], margin=0.2).tolist() == [[1, 1]]  # receiver 0 gains 0.1
     assert game.gale_shapley().tolist() == [1, 0]
     with pytest.raises(InputError, match="asks must hold"):
         game.partners([0, 3])
@@ -268,3 +268,13 @@ def test_a_polymatrix_game_takes_names_from_its_edges():
         "Ann": ("swerve", "dare"),
         "Cy": ("swerve", "dare"),
     }
+
+
+@pytest.mark.parametrize("name", MARKETS)
+def test_a_market_takes_the_feedback_options(name):
+    options = {"top": 1, "ties": 0.1, "delay": 2, "noise": "normal", "position_bias": 0.1, "k": 3}
+    env = game_v0.env("InstBandit", game=name, max_cycles=20, **options)
+    result = play(env, agents_for(env, "uniform"))
+    assert result.compiled
+    assert env.observe("player_0").reshape(2, 3)[1].max() <= 1
+    assert all(env.dynamic_regret[player] >= own for player, own in result.regret.items())

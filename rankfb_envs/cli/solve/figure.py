@@ -5,7 +5,6 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from rankfb_envs.envs.rendering.overview import side_by_side
 from rankfb_envs.envs.rendering.picture import draw_grid
@@ -15,6 +14,8 @@ from rankfb_envs.playing import GameResult
 from rankfb_envs.playing.settling import Settling
 from rankfb_envs.plotting import COLOURS
 from rankfb_envs.text import printable
+
+_RING = "#e69f00"  # shows on both light and dark cells
 
 
 @matplotlib.rc_context({"text.parse_math": False, "font.size": 9})
@@ -32,10 +33,9 @@ def draw(title: str, game: BaseGame, result: GameResult, settling: Settling) -> 
     if isinstance(game, Matching):
         _mark_pairs(axes["play"], game, favourites(result.late_play.values()))
         _draw_curve(axes["pairs"], settling.rounds, settling.blocking_pairs, "", 0)
-        axes["pairs"].set(
-            ylabel="blocking pairs", ylim=(0, max(1, *settling.blocking_pairs) * 1.05)
-        )
-        axes["pairs"].yaxis.set_major_locator(MaxNLocator(integer=True))
+        axes["pairs"].set_yscale("symlog", linthresh=1, linscale=0.3)
+        axes["pairs"].set(ylabel="blocking pairs", ylim=(0, 1.2 * max(1, *settling.blocking_pairs)))
+        axes["pairs"].yaxis.set_major_formatter("{x:,.0f}")
     return figure
 
 
@@ -50,12 +50,13 @@ def _draw_curve(axes: Any, rounds: Any, values: Any, label: str, colour: int) ->
 
 def _mark_pairs(axes: Any, game: Matching, asks: np.ndarray) -> None:
     size = float(np.clip(260 / max(game.values.shape), 1.5, 14))
+    ideal = np.column_stack([range(len(asks)), game.gale_shapley()])
     marks = {
-        "Gale-Shapley's pair": (list(enumerate(game.gale_shapley())), "o", COLOURS[4], 1.6 * size),
+        "Gale-Shapley's pair": (ideal, "o", _RING, 1.6 * size),
         "blocking pair": (game.blocking_pairs(asks), "x", COLOURS[0], size),
     }
     for label, (pairs, marker, colour, width) in marks.items():
-        players, receivers = np.reshape([pair for pair in pairs if pair[1] >= 0], (-1, 2)).T
+        players, receivers = pairs[pairs[:, 1] >= 0].T
         style = {"color": colour, "markersize": width, "markeredgewidth": max(size / 8, 0.6)}
         axes.plot(receivers, players, marker, fillstyle="none", label=label, **style)
     axes.legend(

@@ -102,7 +102,7 @@ def _matching(game: Matching, result: GameResult) -> Iterator[str]:
     ]
     yield from aligned([["Player", "Matched with", "Value", "By Gale-Shapley"], *rows])
     pairs = game.blocking_pairs(asks)
-    yield f"Blocking pairs: {len(pairs):,}" + ("" if pairs else ", so the matching is stable")
+    yield f"Blocking pairs: {len(pairs):,}" + ("" if len(pairs) else ", so the matching is stable")
     for player, receiver in _named(game, pairs[:_MOST_LISTED]):
         yield f"  {player} " + ("is better off alone" if receiver is None else f"and {receiver}")
     if len(pairs) > _MOST_LISTED:

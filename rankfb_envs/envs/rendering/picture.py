@@ -54,7 +54,12 @@ def draw_grid(
     for axis, names, turn in [(axes.yaxis, rows, 0), (axes.xaxis, columns, 90)]:
         ticks = range(0, len(names), -(-len(names) // _MOST_LABELS))
         labels = [printable(names[tick])[:LONGEST_NAME] for tick in ticks]
-        axis.set_ticks(ticks, labels, parse_math=False, rotation=turn * (max(map(len, labels)) > 3))
+        axis.set_ticks(
+            ticks,
+            labels,
+            parse_math=False,
+            rotation=turn * (len(labels) * max(map(len, labels)) > 50),
+        )
 
 
 def _grid(n_panels: int) -> tuple[int, int]:
@@ -79,8 +84,7 @@ def _draw_overview(figure: Figure, view: Overview) -> None:
     figure.suptitle(view.heading, size=11, weight="bold")
     grids: list[Any] = [("play", view.played, (0, 1))]
     if view.utility is not None:
-        lows, highs = zip(*(panel.bounds for panel in view.panels), strict=True)
-        grids.append(("hidden utility", view.utility, (min(lows), max(highs))))
+        grids.append(("hidden utility", view.utility, (None, None)))
     row = figure.subplots(1, len(grids), sharey=True, squeeze=False)[0]
     for axes, (label, table, span) in zip(row, grids, strict=True):
         draw_grid(axes, table, view.players, view.actions, label, span)
