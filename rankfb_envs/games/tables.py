@@ -25,19 +25,39 @@ class Grid(NamedTuple):
 
 
 def is_named(source: Any) -> bool:
-    """Whether `source` is a path or a data frame."""
-    return isinstance(source, str | os.PathLike) or hasattr(source, "columns")
+    """Whether `source` is a path, or a data frame that does not just number both its axes."""
+    if hasattr(source, "columns"):
+        return not (_is_numbered(source.columns) and _is_numbered(getattr(source, "index", ())))
+    return isinstance(source, str | os.PathLike)
+
+
+def _is_numbered(labels: Any) -> bool:
+    return not getattr(labels, "name", None) and list(labels) == list(range(len(labels)))
 
 
 def read_grid(label: str, source: Any) -> Grid:
-    """A path or a data frame with its names, or an array with two axes."""
+    """A file whose first column names the rows, a data frame, or an array with two axes."""
     if is_named(source):
+        if hasattr(source, "rename_axis"):
+            source = _indexed(label, source)
         table: Any = readers.read_matrix(source, header=True, indexed=True)
         return Grid(label, table.values, tuple(table.row_names), tuple(table.names))
     values = readers.real_array(label, source)
     if values.ndim != 2 or not values.size:
         raise InputError(f"{label} must be a table with rows and columns, not shape {values.shape}")
     return Grid(label, values)
+
+
+def _indexed(label: str, frame: Any) -> Any:
+    """A pandas frame in which the index, or else a first column of text, names the rows."""
+    if not _is_numbered(frame.index):
+        return frame.rename_axis(index=[name or "name" for name in frame.index.names])
+    if frame.dtypes.iloc[0].kind in "biuf":
+        raise InputError(
+            f"in {label}, column {brief(frame.columns[0])} may hold payoffs or the rows' names: "
+            f"call set_index(column) to name the rows, or to_numpy() to do without names"
+        )
+    return frame
 
 
 def line_up(first: Grid, second: Grid, layout: str) -> tuple[Grid, np.ndarray]:

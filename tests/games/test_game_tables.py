@@ -37,6 +37,11 @@ def test_data_frames_read_as_their_files_do(saved):
         assert np.array_equal(game.priorities, Matching(*paths).priorities)
     plain = pandas.DataFrame([[1, 2, 3], [4, 5, 6]])
     assert np.array_equal(Game([plain, -plain]).payoffs, [plain, -plain])
+    zones = pandas.DataFrame({"id": [101, 102], "North": [9, 8]})
+    for named in [zones.set_index("id"), zones.set_index("id").rename_axis(index=None)]:
+        assert Congestion(named, 1).player_names == ("101", "102")
+    with pytest.raises(InputError, match="column 'id' may hold payoffs or the rows' names"):
+        Congestion(zones, 1)
     costs = pandas.Series({"South": 2, "North": 1})
     assert Congestion(paths[0], costs).crowding.tolist() == [1, 2]
 
