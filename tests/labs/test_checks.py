@@ -185,6 +185,35 @@ MISTAKES = {
         ("highest_easy_cost = 0.5", "highest_easy_cost = 0.75", "is hard"),
         ("highest_easy_cost = 0.5", "highest_easy_cost = 0.25", "stays easy"),
     ],
+    6: [
+        (
+            "np.add.at(points, (first, second), score)",
+            "points[first, second] += score",
+            "repeated pair",
+        ),
+        ("np.add.at(points, (second, first), 1 - score)", "", "rest of the point"),
+        ("    return points\n", "    return points.T\n", "transposed"),
+        ("rating[:, None] - rating", "rating - rating[:, None]", "sign is reversed"),
+        ("(points + points.T) * sig", "points * sig", "all of a pair's meetings"),
+        ("points > points.T", "points >= points.T", "is no win"),
+        ("points > points.T", "points < points.T", "the defeats"),
+        ("points[:, champion] / met", "points[champion] / met", "took from the champion"),
+        ("hope[meetings == 0] = np.inf", "", "never met"),
+        ("hope[champion] = 0.5", "hope[champion] = 0", "No model is a threat"),
+        ("(2 * met)", "met", "against the formula"),
+        ("hope.argmax()", "hope.max()", "a model's id"),
+    ],
+    7: [
+        ("applicants].argmax()", "applicants].argmin()", "higher priority"),
+        ("np.full(len(asks), -1)", "np.full(len(asks), -1.0)", "cannot index"),
+        ("]) & (", "]) | (", "both of a pair"),
+        ("matching >= 0", "matching >= -1", "does not mean the last"),
+        ("np.full(len(priorities), -np.inf)", "np.zeros(len(priorities))", "either sign"),
+        ("free.append(loser)", "", "applies to the next best"),
+        ("np.argsort(own)", "np.argsort(-own)", "displaces"),
+        ("[[1, 2], [2, 1]]", "[[1, 2], [1, 2]]", r"block: \[\[1, 1\]\]"),
+        ("[[1, 2], [2, 1]]", "[[1, 1], [2, 1]]", "equally"),
+    ],
 }
 
 OTHER_RIGHT_ANSWERS = [
