@@ -56,7 +56,8 @@ class Collector:
             raise InputError(f"{describe(header, place)} cannot be both an action and a context")
         self.labelled = 0 not in self.places + self.context
         self.named_rows = wanted.indexed or not any(is_date(x) or is_number(x) for x in cells[0])
-        self.comma = any(any(map(shows_decimal_comma, cells[place])) for place in self.places)
+        with_commas = (x for place in self.places for x in cells[place] if "," in x)
+        self.comma = any(map(shows_decimal_comma, with_commas))
         self.values = array("d")  # grows in place, where joining blocks would double the memory
         self.texts: dict[int, list[str]] = {p: [] for p in [0] * self.labelled + self.context}
 
@@ -83,7 +84,8 @@ class Collector:
     ) -> None:
         """Take a block's `cells` and `texts` if they are regular, or else parse its `rows`."""
         if cells is not None and self._is_regular(cells, texts[0] if self.labelled else []):
-            self.values.frombytes(cells.take(self.places, axis=1).tobytes())
+            is_all = self.places == list(range(self.width))
+            self.values.frombytes((cells if is_all else cells.take(self.places, axis=1)).tobytes())
             for place, kept in texts.items():
                 self.texts[place] += kept
         else:

@@ -1,12 +1,13 @@
 """Which columns are actions. What could be an action or something else is refused."""
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from itertools import filterfalse, pairwise
 
 import numpy as np
 
-from rankfb_envs.checks import InputError, brief, choice
+from rankfb_envs.checks import InputError, brief
 from rankfb_envs.readers.cells import is_date, is_missing, is_number, is_word
 
 is_summary = re.compile(r"(grand |sub)?totals?:?|sum|mean|average|avg|all|overall", re.I).fullmatch
@@ -23,15 +24,16 @@ SETTLE = "name the actions with columns=[...]"
 
 def labels_rows(name: str | None, cells: list[str], leading: bool) -> bool:
     """Whether a column holds dates, an index or a counter. `name` is None without a header."""
-    cells = [cell for cell in cells if not is_missing(cell)]
-    if name is not None and _is_unnamed(name) and (leading or not cells):
+    if name is not None and _is_unnamed(name) and (leading or all(map(is_missing, cells))):
         return True
-    numbers = [cell for cell in cells if is_number(cell) and not is_date(cell)]
-    if not numbers:
+    if all(map(is_date, filter(is_number, cells))):
         return any(map(is_date, cells)) or (leading and any(map(is_word, cells)))
+    if not (name and _is_counter(name)):
+        return False
+    numbers = list(filter(is_number, cells))
     counts = [float(cell) for cell in numbers if re.fullmatch(r"\d++(\.0*+)?", cell)]
     rising = len(counts) == len(numbers) > 1 and all(a < b for a, b in pairwise(counts))
-    return rising and bool(_is_counter(name or "")) and (leading or counts[-1] > 1)
+    return rising and (leading or counts[-1] > 1)
 
 
 def find_actions(
@@ -46,9 +48,11 @@ def find_actions(
         ):
             actions.append(place)
     for place in [0] * (0 not in context) + actions:
-        words, label = list(filter(is_word, columns[place])), describe(header, place)
-        if not words or any(map(is_number, columns[place])):
+        if any(map(is_number, columns[place])):
             continue
+        if not (words := list(filter(is_word, columns[place]))):
+            continue
+        label = describe(header, place)
         if len(set(words)) < len(words) and len(set(actions) - {place}) == 1:
             raise InputError(f"{label} repeats names, as in a long table: give each its own column")
         if place in actions:
@@ -63,7 +67,12 @@ def find_named(wanted: Sequence[str | int], names: list[str]) -> list[int]:
     if isinstance(wanted, str) or not hasattr(wanted, "__len__") or not len(wanted):
         raise InputError(f"columns must be a list of names, not {brief(wanted)}")
     places = {name: place for place, name in enumerate(names)}
-    found = [places[choice("column", str(name).strip(), places)] for name in wanted]
+    asked = [str(name).strip() for name in wanted]
+    for name in filterfalse(places.__contains__, asked):
+        nearest = get_close_matches(name[:100], names[:1000], n=1)
+        hint = f"Did you mean {brief(nearest[0])}?" if nearest else f"There are {brief(names)}."
+        raise InputError(f"unknown column {brief(name)}. {hint}")
+    found = [places[name] for name in asked]
     chosen = {names[place] for place in found}
     if not len(found) == len(chosen) == sum(name in chosen for name in names):
         raise InputError(f"columns={brief(wanted)} repeats a name, or the header does")
@@ -76,28 +85,31 @@ def describe(header: list[str] | None, place: int) -> str:
 
 def refuse_doubtful(values: np.ndarray, header: list[str] | None, places: list[int]) -> None:
     """Refuse a column that may be an id, a total or a count on another scale."""
-    values = np.nan_to_num(values[:1000])
+    columns = np.nan_to_num(values[:1000]).T
     names = [header[place] if header else "" for place in places]
-    sizes, whole = abs(values).max(axis=0), (values == values.round()).all(axis=0)
+    sizes, whole = abs(columns).max(axis=1), (columns == columns.round()).all(axis=1)
     usual, mixed = max(np.sort(sizes)[(len(sizes) - 2) // 2], 1), not whole.all()
-    parts = values[:, [not is_summary(name) for name in names]].T
-    for at, (name, column) in enumerate(zip(names, values.T, strict=True)):
-        steps, integers = np.diff(column), whole[at] and sizes[at] > 1
-        counts = len(steps) > 1 and (at == 0 or mixed) and column[0] <= 1 and (steps == 1).all()
-        keys = _is_id(name) and (mixed or len(set(column)) == len(column))
-        clock, at_edge = _is_clock(name) and not whole[at], at in (0, len(names) - 1)
-        leeway = 100 if not integers else 4 if usual == 1 and len(steps) > 1 else 10
-        if (integers and (counts or keys)) or (clock and steps.size and min(steps) > 0):
-            doubt = "an id or a time"
-        elif steps.size and sizes[at] > leeway * usual:
-            doubt = "an id or a count on another scale"
-        elif (is_summary(name) and _resembles_total(column, parts)) or (
-            at_edge and steps.any() and summarises(column, np.delete(values.T, at, axis=0))
-        ):
-            doubt = "a total"
-        else:
-            continue
-        raise InputError(f"{describe(header, places[at])} may be {doubt}: {SETTLE}")
+    steps, integers = np.diff(columns), whole & (sizes > 1)
+    rounds = columns.shape[1]
+
+    def refuse(doubtful: Iterable[int], doubt: str) -> None:
+        for at in doubtful:
+            raise InputError(f"{describe(header, places[at])} may be {doubt}: {SETTLE}")
+
+    counting = np.flatnonzero(integers & (columns[:, 0] <= 1) & (steps == 1).all(axis=1))
+    refuse((at for at in counting if rounds > 2 and (mixed or at == 0)), "an id")
+    keys = (at for at in np.flatnonzero(integers) if _is_id(names[at]))
+    refuse((at for at in keys if mixed or len(set(columns[at])) == rounds), "an id")
+    if rounds > 1:
+        rising = np.flatnonzero(~whole & (steps > 0).all(axis=1))
+        refuse((at for at in rising if _is_clock(names[at])), "a time")
+        leeway = np.where(integers, 4 if usual == 1 and rounds > 2 else 10, 100)
+        refuse(np.flatnonzero(sizes > leeway * usual), "an id or a count on another scale")
+    summaries = [at for at, name in enumerate(names) if name and is_summary(name)]
+    parts = np.delete(columns, summaries, axis=0)
+    refuse((at for at in summaries if _resembles_total(columns[at], parts)), "a total")
+    edges = (at for at in (0, len(names) - 1) if steps[at].any())
+    refuse((at for at in edges if summarises(columns[at], np.delete(columns, at, 0))), "a total")
 
 
 def _resembles_total(column: np.ndarray, parts: np.ndarray) -> bool:

@@ -8,8 +8,8 @@ from rankfb_envs.readers.arrays import check_size
 from rankfb_envs.readers.cells import is_missing, is_number, shows_decimal_comma, to_number
 
 
-def features(cells: list[str]) -> np.ndarray:
-    """A column's numbers, of shape (rows, 1), or its text one-hot, in alphabetical order."""
+def features(cells: list[str]) -> tuple[np.ndarray, list[str]]:
+    """A column's numbers, of shape (rows, 1), or its text one-hot, with the sorted texts."""
     kinds = sorted(set(cells))
     numbers = [kind for kind in kinds if is_number(kind)]
     if gaps := {kind for kind in kinds if not kind or (numbers and is_missing(kind))}:
@@ -18,8 +18,8 @@ def features(cells: list[str]) -> np.ndarray:
     if numbers:
         comma = any(map(shows_decimal_comma, numbers))
         values = {kind: to_number(kind, comma) for kind in kinds}
-        return np.array([values[cell] for cell in cells])[:, None]
+        return np.array([values[cell] for cell in cells])[:, None], []
     whole("the number of different texts", len(kinds), 1, MAX_FEATURES)
     check_size("the context", (len(cells), len(kinds)))
     places = {kind: place for place, kind in enumerate(kinds)}
-    return np.eye(len(kinds))[[places[cell] for cell in cells]]
+    return np.eye(len(kinds))[[places[cell] for cell in cells]], kinds

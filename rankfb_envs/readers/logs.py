@@ -48,7 +48,7 @@ def open_log(path: Any, columns: Sequence[str] | None, encoding: str | None) -> 
             yield _open_frame(source, columns)
             return
         with open_text(source, encoding) as text:
-            if source.suffix.lower() == ".json" and text.read(100).lstrip().startswith("["):
+            if "json" in source.suffix.lower() and text.read(100).lstrip().startswith("["):
                 text.seek(0)
                 yield _open_records(_Counted(_parse(text.read()), "vote"), iter, columns)
                 return
@@ -108,7 +108,10 @@ def _open_records(
     items: "_Counted", parse: Callable[[Any], Iterator[Any]], columns: Sequence[str] | None
 ) -> Log:
     records = parse(items)
-    first: Any = next(records, None)
+    try:
+        first: Any = next(records, None)
+    except InputError as error:
+        raise InputError(f"{items.place()}: {error}") from None
     keys = list(first) if isinstance(first, dict) else []
     chosen = [keys[place] for place in _places(keys, columns)]
     return Log(chosen, map(itemgetter(*chosen), chain([first], records)), items.place)

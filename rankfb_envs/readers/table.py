@@ -1,6 +1,7 @@
 """Tables of numbers: utilities with a row for each round, matrices and lists."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -26,13 +27,14 @@ _SAMPLE_LINES = 200
 class Table:
     """Float64 `values` of shape (rows, columns), with the header's `names` and the rows' labels.
 
-    `contexts`, if they were asked for, have a row for each row of `values`.
+    `contexts`, if asked for, have a row for each row and a column for each of `feature_names`.
     """
 
     values: np.ndarray
     names: tuple[str, ...] | None
     row_names: tuple[str, ...] | None = None
     contexts: np.ndarray | None = None
+    feature_names: tuple[str, ...] | None = None
 
 
 def read_table(
@@ -107,7 +109,9 @@ def _read(
         with np.errstate(all="ignore"):
             _refuse_totals_and_ids(values, found, labels[-1] if labels else "0")
     names = tuple(found.header[place] for place in found.places) if found.header else None
-    return Table(values, names, labels, None if wanted.context is None else _contexts(found))
+    if wanted.context is None:
+        return Table(values, names, labels)
+    return Table(values, names, labels, *_contexts(found))
 
 
 def _read_array(file: Path, wanted: Wanted) -> Table:
@@ -146,11 +150,10 @@ def _collect_frame(frame: Any, wanted: Wanted) -> Collector:
     sample = list(islice(rows, _SAMPLE_LINES))
     found = Collector(header, sample, wanted)
     texts = {place: [str(cell).strip() for cell in cells[:, place]] for place in found.texts}
-    numbers = np.zeros(cells.shape)
-    try:
-        numbers[:, found.places] = cells[:, found.places]
-    except (TypeError, ValueError, OverflowError):
-        numbers[:] = np.inf  # irregular, so each cell is read as text
+    numbers = None  # unless the chosen cells convert, each is read as text
+    with suppress(TypeError, ValueError, OverflowError):
+        chosen = np.isin(range(found.width), found.places)
+        numbers = np.asarray(cells if chosen.all() else np.where(chosen, cells, 0), float)
     found.add(numbers, texts, chain(sample, rows))
     return found
 
@@ -168,10 +171,14 @@ def _refuse_totals_and_ids(values: np.ndarray, found: Collector, last_label: str
         )
 
 
-def _contexts(found: Collector) -> np.ndarray:
+def _contexts(found: Collector) -> tuple[np.ndarray, tuple[str, ...]]:
+    names: list[str] = []
     parts = [np.zeros((len(found.values) // len(found.places), 0))]
     for place in found.context:
         with blaming(describe(found.header, place)):
-            parts.append(features(found.texts[place]))
+            part, kinds = features(found.texts[place])
+        name = found.header[place] if found.header else str(place)
+        names += [f"{name}: {kind}" for kind in kinds] or [name]
+        parts.append(part)
         check_size("the context", (sum(part.size for part in parts),))
-    return np.hstack(parts)
+    return np.hstack(parts), tuple(names)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -93,7 +94,7 @@ def _encode(log: Log) -> list[Coded]:
 def _text(cell: Any) -> str:
     """A frame's or JSON's value, as a CSV file would have it."""
     is_blank = not isinstance(cell, str) and is_missing(str(cell))
-    return "" if is_blank else str(cell).strip().encode(errors="replace").decode()
+    return "" if is_blank else normalize("NFC", str(cell).strip()).encode(errors="replace").decode()
 
 
 def _decode(coded: list[Coded], columns: list[str]) -> Votes:
@@ -101,6 +102,10 @@ def _decode(coded: list[Coded], columns: list[str]) -> Votes:
     for side in sides:
         side.refuse(side.convert(len, bool) == 0, "a name is missing")
     names = tuple(sorted({*sides[0].texts, *sides[1].texts}))
+    spellings: dict[str, str] = {}
+    for name in names:
+        if (twin := spellings.setdefault(normalize("NFKC", name).casefold(), name)) != name:
+            raise InputError(f"{brief(twin)} and {brief(name)} may be one name: mend or rename one")
     ids = {name: place for place, name in enumerate(names)}
     first, second = (side.convert(ids.__getitem__, int) for side in sides)
     if len(results) == 1:

@@ -96,7 +96,9 @@ def _table(
     high: float | None = None,
 ) -> Schedule:
     table = readers.read_table(source, columns, header=header, encoding=encoding, context=context)
-    return _unless_preferences(Replay(table.values, table.names, low, high, table.contexts))
+    schedule = Replay(table.values, table.names, low, high, table.contexts)
+    schedule.feature_names = table.feature_names
+    return _unless_preferences(schedule)
 
 
 def _unless_preferences(schedule: Any) -> Schedule:

@@ -32,7 +32,8 @@ class _Recorded(Schedule):
         table = np.atleast_2d(table)
         self.contexts = None if contexts is None else _checked_contexts(contexts, table)
         self.n_features = 0 if self.contexts is None else self.contexts.shape[1]
-        least, most = np.nanmin(table), np.nanmax(table)
+        known = table if contexts is None else table[~np.isnan(table)]
+        least, most = known.min(), known.max()
         self.low = least if low is None else real("low", low, high=least)
         self.units = Units.spanning(self.low, most if high is None else real("high", high, most))
         self.table = self.units.move_inward(table)

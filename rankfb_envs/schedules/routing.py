@@ -24,3 +24,4 @@ class MmluPro(Voters):
             names=[models[place] for place in places],
             contexts=np.eye(len(exam.subjects))[exam.subject],
         )
+        self.feature_names = exam.subjects

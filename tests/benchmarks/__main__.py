@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 SECTIONS = ["authors", "steps", "sizes", "agents", "tracker", "dueling", "vector", "harness"]
-SECTIONS += ["reports", "files", "votes", "commands"]
+SECTIONS += ["reports", "files", "votes", "arms", "commands"]
 SECTIONS += ["recommender", "markets"]
 
 if __name__ == "__main__":

@@ -125,6 +125,14 @@ def test_every_agent_comes_to_the_condorcet_winner(name):
     assert result.late_play[2] > 0.9
 
 
+@pytest.mark.parametrize(("name", "horizon", "theirs"), [("dts", 10**4, 93), ("rucb", 10**5, 545)])
+def test_regret_on_arxiv_is_that_of_another_implementation(name, horizon, theirs):
+    """`dts`: the published rule in plain NumPy, 200 runs. `rucb`: DuelingBanditLib, 40 runs."""
+    env = make("arxiv", horizon=horizon)
+    runs = [play(env, rankfb_agents.make(name, env.setting, seed), seed) for seed in range(60)]
+    assert np.mean([run.regret for run in runs]) == pytest.approx(theirs, rel=0.15)
+
+
 def test_the_checker_passes_and_native_copies_match():
     options = {"preferences": "llmfao", "winner": "borda", "horizon": 30}
     check_env(gym.make("RankFB-Dueling-v0", **options).unwrapped, skip_render_check=True)

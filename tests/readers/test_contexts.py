@@ -26,6 +26,7 @@ def test_text_is_one_hot_and_an_empty_cell_is_a_gap(write, text, load):
     table = read_table(load(write(text)), context=["heat", "meal"])
     np.testing.assert_array_equal(table.values, VALUES)
     assert table.names == ("tea", "juice")
+    assert table.feature_names == ("heat", "meal: all", "meal: breakfast", "meal: lunch")
     assert table.contexts.tolist() == [[10, 0, 0, 1], [30, 0, 1, 0], [15, 1, 0, 0]]
 
 

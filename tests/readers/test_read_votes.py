@@ -68,6 +68,7 @@ def test_json_and_other_encodings(read):
     lines = "\n\n".join(map(json.dumps, RECORDS))
     assert read(lines, name="v.jsonl") == read(lines, name="v.json") == VOTES
     assert read(json.dumps(RECORDS, indent=1), name="v.JSON") == VOTES
+    assert read(HEADER + "th\u00e9,the\u0301,tie") == [("thé", "thé", 0.5)]
     assert read("won,lost\nthé,NA\n", ["won", "lost"], encoding="cp1252") == [("thé", "NA", 1)]
 
 
@@ -83,6 +84,7 @@ def test_json_and_other_encodings(read):
         (HEADER + "x,y,tie\n,y,tie\n", "line 3: a name is missing"),
         (HEADER + "x,y\ntie,x,y,tie\n", "line 2 lacks"),
         ('left,right,winner,note\nx,y,tie,"open\nx,y,tie,\n', "line 3: unexpected end"),
+        (HEADER + "Gpt,y,tie\ny,gpt,tie\n", "'Gpt' and 'gpt' may be one name"),
         (HEADER, "has no votes"),
         ("a,b,c\nx,y,tie\n", "has no header .*columns="),
         ("left,right,winner,Winner\nx,y,tie,x\n", "more than one column named 'winner'"),

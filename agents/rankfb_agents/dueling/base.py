@@ -34,12 +34,12 @@ class DuelingAgent(SealedAgent):
         self.t = 1
         self._earlier: dict[tuple[int, int], list[tuple[float, float]]] = {}  # open duels' chances
 
-    def act(self) -> Any:  # type: ignore[override]
+    def act(self, context: Any = None, available: Any = None) -> Any:
         """The two arms of a duel. Earlier duels may still await their results."""
         with self.thread_guard:
             if self.pending:
                 self._set_aside()
-            return super().act()
+            return super().act(context, available)
 
     def observe(self, observation: Any, pair: Any = None) -> None:
         """Learn a duel's result. With several open, `pair` says which, as `act` returned it."""
