@@ -92,9 +92,9 @@ def refuse_doubtful(values: np.ndarray, header: list[str] | None, places: list[i
     steps, integers = np.diff(columns), whole & (sizes > 1)
     rounds = columns.shape[1]
 
-    def refuse(doubtful: Iterable[int], doubt: str) -> None:
+    def refuse(doubtful: Iterable[int | np.integer], doubt: str) -> None:
         for at in doubtful:
-            raise InputError(f"{describe(header, places[at])} may be {doubt}: {SETTLE}")
+            raise InputError(f"{describe(header, places[int(at)])} may be {doubt}: {SETTLE}")
 
     counting = np.flatnonzero(integers & (columns[:, 0] <= 1) & (steps == 1).all(axis=1))
     refuse((at for at in counting if rounds > 2 and (mixed or at == 0)), "an id")
