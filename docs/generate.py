@@ -1,4 +1,4 @@
-"""Write the manual's pages whose facts come from the code.
+"""Write the environments' page and the table of limits from docstrings, and the labs' notebooks.
 
 python docs/generate.py
 """
@@ -16,19 +16,28 @@ from rankfb_envs import limits, registry
 from rankfb_envs.labs import handout
 
 DOCS = Path(__file__).parent
-MARK = "<!-- docs/generate.py writes this from docstrings. -->"
+MARK = "<!-- Generated: docs/generate.py -->"
 
 FAMILIES = {"ranking": "Rankings", "hard": "Lower bounds", "monitoring": "Partial monitoring"}
 """The heading over each module's environments, where that is not the module's name."""
 
 VALUES = {
     ("ranking", "schedule"): "../schedules.md",
+    **{
+        ("ranking", name): "../feedback.md"
+        for name in ["top", "ties", "delay", "noise", "position_bias"]
+    },
     ("ranking", "render_mode"): "../rules.md#rendering",
     ("dueling", "schedule"): "../schedules.md",
+    ("dueling", "preferences"): "../dueling.md#preference-matrices",
+    ("dueling", "winner"): "../dueling.md#preference-matrices",
     ("monitoring", "game"): "../partial-monitoring.md#reference-games",
     ("games", "game"): "../games.md#choosing-a-game",
 }
 """The page that lists an option's values."""
+
+UNIFORM_OPTIONS = {"k", "rank_all", "instance_seed"}
+"""Options that mean the same everywhere, however each docstring words it."""
 
 INTRODUCTION = """\
 All follow [the rules](../rules.md). Each call below shows the defaults. An option is described
@@ -50,6 +59,8 @@ def table(header, rows):
 def description(cls):
     """The docstring before its options, with symbols such as u_t and 2^k typeset."""
     text = inspect.cleandoc(cls.__doc__).partition("\n\nArgs:")[0]
+    if cls.__name__.removeprefix("Game") in registry.SETTINGS:  # rules.md has their rules
+        text = text.partition("\n\n")[0]
     return re.sub(r"(?<![\w`])(\w)([_^])(\w\b|-\(.*?\))", r"$\1\2{\3}$", text)
 
 
@@ -96,8 +107,8 @@ def environments_page():
         for env_id, cls in classes.items():
             yield from [f"### {env_id}", description(cls), call(env_id)]
             for name, meaning in meanings(cls):
-                if (name, meaning) not in described:
-                    described.add((name, meaning))
+                if (sense := name if name in UNIFORM_OPTIONS else (name, meaning)) not in described:
+                    described.add(sense)
                     link = VALUES.get((family, name))
                     rows.append((f"[`{name}`]({link})" if link else f"`{name}`", meaning))
         if rows:
@@ -111,14 +122,13 @@ def limit_rows():
         value = getattr(limits, name)
         parts = value.items() if isinstance(value, dict) else [("", value)]
         limit = ", ".join(f"{number:,} {unit}".strip() for unit, number in parts)
-        yield f"`{name}`", limit, " ".join(docstring.value.value.split())
+        yield limit, " ".join(docstring.value.value.split())
 
 
 def limits_page():
     """The page as it is written, with its table of sizes brought up to date."""
     written = (DOCS / "limits.md").read_text("utf-8").partition("\n\n## Sizes")[0]
-    header = ["In `rankfb_envs.limits`", "Limit", "Of"]
-    return [written, "## Sizes", limits.__doc__, table(header, limit_rows())]
+    return [written, "## Sizes", limits.__doc__, table(["At most", "Of"], limit_rows())]
 
 
 def student_notebooks():

@@ -1,9 +1,20 @@
-"""Let the API page read the docstrings, in which an indented paragraph is code."""
+"""Let the API page find every public name, and read our docstrings."""
 
+import contextlib
+import importlib
 import re
 
 
+def load_lazy_names(app):
+    """autodoc lists only what a module already holds, and these load their names on first use."""
+    for module in map(importlib.import_module, ["rankfb_envs.bench", "rankfb_envs.sb3"]):
+        for name in module.__all__:
+            with contextlib.suppress(ImportError):  # an extra is not installed
+                setattr(module, name, getattr(module, name))
+
+
 def mark_code(app, what, name, documented, options, lines):
+    """An indented paragraph is code, as is what stands between backticks."""
     lines[:] = [re.sub(r"(`[^`]+`)(\w?)", _set_apart, line) for line in lines]
     for number in reversed(range(2, len(lines))):
         before, blank, line = lines[number - 2 : number + 1]
@@ -17,4 +28,5 @@ def _set_apart(match):
 
 
 def setup(app):
+    app.connect("builder-inited", load_lazy_names)
     app.connect("autodoc-process-docstring", mark_code, priority=400)  # before napoleon
