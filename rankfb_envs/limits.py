@@ -39,6 +39,9 @@ MAX_SEEDS = 100_000
 MAX_COPIES = 65_536
 """Copies in a vector environment."""
 
+MAX_THREADS = 1_024
+"""Threads of a vector environment."""
+
 MAX_WINDOW_IDS = 250_000_000
 """Ids that the paper's agent stores: its window times the length of a ranking."""
 

@@ -26,6 +26,7 @@ from rankfb_envs.checks import InputError
 from rankfb_envs.compiled.building import Body
 from rankfb_envs.compiled.cache import is_ours
 from rankfb_envs.compiled.kernels import Kernel
+from rankfb_envs.compiled.tailoring import Shape
 from rankfb_envs.compiled.types import StatesType, StateType
 
 _WORD = ir.IntType(64)
@@ -110,16 +111,21 @@ def _read_field(context: Any, builder: Any, kind: StateType, record: Any, name: 
     if isinstance(field, StatesType):
         return _word(builder, record, offset, _WORD)
     if isinstance(field, types.Array):
-        return _read_array(context, builder, field, record, offset)
+        return _read_array(context, builder, kind.cls, name, record)
     if field == types.boolean:
         return cgutils.is_true(builder, builder.load(_word(builder, record, offset, _WORD)))
     return builder.load(_word(builder, record, offset, context.get_value_type(field)))
 
 
-def _read_array(context: Any, builder: Any, field: Any, record: Any, offset: int) -> Any:
+def _read_array(context: Any, builder: Any, cls: Any, name: str, record: Any) -> Any:
+    field, offset = cls._fields[name]
     item = context.get_data_type(field.dtype)
     itemsize = _WORD(context.get_abi_sizeof(item))
-    shape = [_fixed(builder, record, offset + 1 + axis, _WORD) for axis in range(field.ndim)]
+    shape = []
+    for axis in range(field.ndim):
+        known = Shape.current and Shape.current.length(cls, name, axis)
+        word = offset + 1 + axis
+        shape.append(_fixed(builder, record, word, _WORD) if known is None else _WORD(known))
     strides = [
         functools.reduce(builder.mul, shape[axis + 1 :], itemsize) for axis in range(len(shape))
     ]
@@ -131,8 +137,8 @@ def _read_array(context: Any, builder: Any, field: Any, record: Any, offset: int
         "strides": cgutils.pack_array(builder, strides),
     }
     array, model = context.get_constant_null(field), context.data_model_manager[field]
-    for name, value in members.items():
-        array = model.set(builder, array, value, name)
+    for member, value in members.items():
+        array = model.set(builder, array, value, member)
     return array
 
 
@@ -159,8 +165,6 @@ def _template(callee: Kernel, slot: int | None) -> type:
     declared = callee.signature
 
     class Template(AbstractTemplate):
-        key = callee
-
         def generic(self, arguments: Any, keywords: Any) -> Any:
             receiver = getattr(self, "this", None)
             first, names = int(receiver is not None), inspect.signature(callee.function).parameters
@@ -177,9 +181,11 @@ def _template(callee: Kernel, slot: int | None) -> type:
     def call(context: Any, builder: Any, called: Any, arguments: Any) -> Any:
         convention, result, parameters = context.call_conv, declared.return_type, declared.args
         kind = convention.get_function_type(result, parameters)
-        if slot is None:
-            context.add_linking_libs([_library(callee)])
-            name = callee.body.descriptor.llvm_func_name
+        target = callee if slot is None else Shape.current and Shape.current.override(callee)
+        if isinstance(target, Kernel):
+            body = Shape.current.body(target) if Shape.current else target.body
+            context.add_linking_libs([_library(body.library)])
+            name = body.descriptor.llvm_func_name
             function = cgutils.get_or_insert_function(builder.module, kind, name)
         else:
             function = _fixed(builder, arguments[0], slot, kind.as_pointer())
@@ -188,12 +194,13 @@ def _template(callee: Kernel, slot: int | None) -> type:
             convention.return_status_propagate(builder, status)
         return value
 
+    Template.key = callee  # in the class's body, this would make the class the kernel's owner
     return Template
 
 
 @functools.cache
-def _library(callee: Kernel) -> Body:
-    return Body(callee.body.library)
+def _library(bitcode: bytes) -> Body:
+    return Body(bitcode)
 
 
 @infer_global(operator.getitem)

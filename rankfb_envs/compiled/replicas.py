@@ -12,18 +12,19 @@ import numpy as np
 from rankfb_envs.compiled.state import State
 
 
-def own_parts(state: State, shared: dict[int, Any]) -> dict[int, Any]:
+def own_parts(state: State, shared: dict[int, Any], one_thread: bool) -> dict[int, Any]:
     """By id, `state` and the states and arrays under it that each copy needs for itself.
 
-    A state comes after its fields. `shared` gains whatever the states say that copies may share.
+    A state comes after its fields. `shared` gains their constants and, for `one_thread`, scratch.
     """
     parts: dict[int, Any] = {}
+    shareable = state.constant_fields + state.scratch_fields * one_thread
     for name, value in vars(state).items():
-        if name in state.shareable or (isinstance(value, np.ndarray) and not value.size):
+        if name in shareable or (isinstance(value, np.ndarray) and not value.size):
             shared[id(value)] = value
         elif name in state._fields and id(value) not in shared:
             if isinstance(value, State):
-                parts |= own_parts(value, shared)
+                parts |= own_parts(value, shared, one_thread)
             elif isinstance(value, np.ndarray):
                 parts[id(value)] = value
     return parts | {id(state): state}
@@ -33,7 +34,8 @@ def replicate(
     parts: dict[int, Any], count: int, shared: dict[int, Any]
 ) -> Iterator[dict[int, Any]]:
     """For each of `count` copies, a memo for `copy.deepcopy` that holds its copy of `parts`."""
-    tables, columns = {}, {}
+    tables: dict[int, np.ndarray] = {}
+    columns: dict[int, list[Any]] = {}
     for key, part in parts.items():
         if isinstance(part, State):
             tables[key], columns[key] = _replicate_state(part, count, tables, columns)

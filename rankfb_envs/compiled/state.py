@@ -30,7 +30,8 @@ class State:
     """
 
     __slots__ = ("__dict__", "__weakref__", "_floats", "_ints", "_pointers")
-    shareable: ClassVar[tuple[str, ...]] = ()  # fields that `replicas` need not copy
+    constant_fields: ClassVar[tuple[str, ...]] = ()  # nothing writes these, so replicas share them
+    scratch_fields: ClassVar[tuple[str, ...]] = ()  # these hold nothing between calls
     _fields: ClassVar[dict[str, Field]] = {}
     _slots: ClassVar[dict[str, int]] = {}  # the word that points to each virtual method
     _size: ClassVar[int] = 0

@@ -14,7 +14,9 @@ _OBJECT_BYTES = 20_000  # a copy's Python objects, apart from the contents of it
 _ROW_BYTES = 64  # for each number in an action or observation: its buffers and batched spaces
 
 
-def make_copies(env_class: Any, count: int, options: dict[str, Any]) -> tuple[SingleEnv, ...]:
+def make_copies(
+    env_class: Any, count: int, options: dict[str, Any], one_thread: bool
+) -> tuple[SingleEnv, ...]:
     """Build one environment from `options`, and copy all of it that an episode can change."""
     for method in ("step", "reset", "info"):
         if getattr(env_class, method, None) is not getattr(SingleEnv, method):
@@ -28,7 +30,7 @@ def make_copies(env_class: Any, count: int, options: dict[str, Any]) -> tuple[Si
         options = options | {"schedule": schedule}
     first = env_class(**options)
     shared = {id(part): part for part in _fixed_parts(first, schedule)}
-    parts = replicas.own_parts(first.episode, shared)
+    parts = replicas.own_parts(first.episode, shared, one_thread)
     trial = dict(shared)  # deepcopy's memo: the id of each part, and what takes its place
     copy.deepcopy(first, trial)
     arrays = (part for key, part in trial.items() if key not in shared)

@@ -16,6 +16,7 @@ from rankfb_envs.envs.buffer import InputBuffer
 from rankfb_envs.envs.copies import make_copies
 from rankfb_envs.envs.options import check_time_limit
 from rankfb_envs.envs.single import SingleEnv, with_context
+from rankfb_envs.envs.stepping import Stepper
 from rankfb_envs.model.batch import Batch
 from rankfb_envs.model.seeding import LARGEST_SEED
 from rankfb_envs.threads import Guarded
@@ -31,6 +32,7 @@ class NativeVectorEnv(Guarded, VectorEnv[Any, Any, Any]):
         num_envs: The number of copies.
         autoreset_mode: An `AutoresetMode`, or its value: "NextStep", "SameStep" or "Disabled".
         max_episode_steps: Refused if it is less than the horizon.
+        threads: The threads that share each step. The results are the same.
         options: The environment's own.
 
     Attributes:
@@ -45,12 +47,14 @@ class NativeVectorEnv(Guarded, VectorEnv[Any, Any, Any]):
         num_envs: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
+        threads: int = 1,
         **options: Any,
     ) -> None:
         self.num_envs = whole("num_envs", num_envs, 1, limits.MAX_COPIES)
         mode = getattr(autoreset_mode, "value", autoreset_mode)
         self.autoreset_mode = _MODES[choice("autoreset_mode", mode, _MODES)]
-        self.envs = make_copies(env_class, self.num_envs, options)
+        threads = min(whole("threads", threads, 1, limits.MAX_THREADS), self.num_envs)
+        self.envs = make_copies(env_class, self.num_envs, options, one_thread=threads == 1)
         first = self.envs[0]
         check_time_limit(max_episode_steps, first.setting.horizon)
         self.setting, self.render_mode = first.setting, first.render_mode
@@ -60,6 +64,7 @@ class NativeVectorEnv(Guarded, VectorEnv[Any, Any, Any]):
         self.action_space = batch_space(first.action_space, self.num_envs)
         self.observation_space = batch_space(first.observation_space, self.num_envs)
         self._batch = Batch([env.episode for env in self.envs], first.action_space.shape or ())
+        self._step = Stepper(self._batch, threads, keeps_shape=not first.runs_python)
         self._buffer = InputBuffer("the actions", self._batch.moves, self.action_space.shape)
         self._runs_python, self._reveal = first.runs_python, first.episode.seat.reveal
         self._scalar, self._started = first.observation_space.shape == (), False
@@ -114,7 +119,7 @@ class NativeVectorEnv(Guarded, VectorEnv[Any, Any, Any]):
                     episode = self.envs[copy].episode
                     episode.process.prepare(episode.seat.ledger)
             informed = batch.ended == 0 if self._reveal else None
-            endings = batch.step()
+            endings = self._step()
             terminated, truncated = batch.ended.astype(bool), np.zeros(self.num_envs, bool)
             if self.render_mode == "human":
                 self.render()

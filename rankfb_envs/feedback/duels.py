@@ -42,7 +42,7 @@ class MatrixSeat(Seat):
     """a beats b with chance `beats[a, b]`. What the two arms' chances leave of 1 is a tie."""
 
     beats: FloatTable
-    constants = ("beats",)
+    constant_fields = ("beats",)
 
     def __init__(self, setting: Setting, units: Units, reveal: bool, beats: np.ndarray) -> None:
         super().__init__(setting, units, reveal)

@@ -27,7 +27,7 @@ class Ranker(State):
     used: int
     keys: Floats
     sorter: Sorter
-    shareable = ("keys", "sorter")  # scratch
+    scratch_fields = ("keys", "sorter")
 
     def __init__(self, length: int, tau: float, noise: Stream) -> None:
         self.tau, self.noise = min(tau, 1e300), noise  # so that no key overflows

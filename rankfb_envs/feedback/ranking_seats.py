@@ -26,7 +26,7 @@ class RankingSeat(Seat):
     counts: Floats  # under bandit feedback: each action's proposals, and their summed utility
     sums: Floats
     errors: Floats
-    shareable: ClassVar[tuple[str, ...]] = ("everything",)
+    constant_fields: ClassVar[tuple[str, ...]] = ("everything",)
 
     def __init__(self, setting: Setting, units: Units, reveal: bool, ranker: type[Ranker]) -> None:
         super().__init__(setting, units, reveal)
@@ -72,7 +72,7 @@ class PeopleSeat(RankingSeat):
     slots: Ints  # 0, 1, ..., n - 1
     order: Ints
     waiting: IntTable  # a ring of the observations that are not yet delivered
-    shareable = ("everything", "biases", "slots", "order")
+    constant_fields, scratch_fields = ("everything", "biases", "slots"), ("order",)
 
     def __init__(
         self, setting: Setting, units: Units, reveal: bool, ranker: type[Ranker], bias: float

@@ -19,7 +19,7 @@ class SignalSeat(Seat):
 
     codes: IntTable
     source: Rows  # of gains, one for each outcome
-    shareable = ("codes",)
+    constant_fields = ("codes",)
 
     def __init__(self, setting: Setting, units: Units, reveal: bool, source: Rows) -> None:
         super().__init__(setting, units, reveal)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rankfb_envs.compiled import Floats, FloatTable, Ints, IntTable, State, inline, kernel
+from rankfb_envs.compiled import Floats, FloatTable, Ints, IntTable, State, inline, kernel, loop
 from rankfb_envs.model.episode import Episode
 from rankfb_envs.model.move import Move
 from rankfb_envs.model.seeding import seed_words
@@ -77,11 +77,11 @@ class Batch(State):
                     return copy
         return -1
 
-    @kernel
-    def step(self) -> int:
-        """Play legal moves, but restart any copy that had ended. Return how many end now."""
+    @loop
+    def step(self, start: int, stop: int) -> int:
+        """Step a stretch of copies, but restart any that had ended. Return how many end now."""
         endings = 0
-        for copy in range(len(self.episodes)):
+        for copy in range(start, stop):
             episode = self.episodes[copy]
             if self.ended[copy]:
                 episode.restart()

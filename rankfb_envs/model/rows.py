@@ -16,7 +16,7 @@ class Rows(Draws):
     table: FloatTable  # on [-1, 1], as `contexts` is
     contexts: FloatTable
     row: int
-    shareable = ("table", "contexts", "order")
+    constant_fields = ("table", "contexts", "order")
 
     def __init__(self, table: np.ndarray, contexts: np.ndarray | None = None) -> None:
         contexts = np.zeros((len(table), 0)) if contexts is None else contexts

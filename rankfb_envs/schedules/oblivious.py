@@ -86,7 +86,7 @@ class Walk(Schedule):
 class _Walk(Process):
     length: float
     direction: Floats  # one entry for each action that moves
-    shareable = ("direction",)  # scratch
+    scratch_fields = ("direction",)
 
     def __init__(self, n_actions: int, length: float, moving: int) -> None:
         super().__init__(n_actions)

@@ -219,3 +219,24 @@ def test_each_copy_has_its_own_python_state():
         pytest.approx([0.1] * 3),
         pytest.approx([0.2] * 3),
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("AvgBandit", {"k": 3}), ("AvgBandit", {"k": 4}), ("Contextual", {"top": 1, "delay": 1})],
+)
+def test_many_copies_on_threads_play_as_a_few_do(name, options):
+    """Many copies get a kernel of their own, which must not serve another size."""
+    options = options | {"horizon": 20, "n_actions": 4}
+    few, many = started(name, **options), started(name, copies=300, threads=3, **options)
+    plain_many = started(name, copies=300, **options)
+    for actions in random_actions(many, 45):
+        outcome, expected = plain(many.step(actions)), plain(few.step(actions[:3]))
+        assert outcome == plain(plain_many.step(actions))
+        assert outcome[1][:3] == expected[1]
+        seen = [
+            own["ranking"] if name == "Contextual" else own for own in (outcome[0], expected[0])
+        ]
+        assert seen[0][:3] == seen[1]
+    twin = pickle.loads(pickle.dumps(many))
+    assert plain(twin.step(actions)) == plain(many.step(actions))
