@@ -56,7 +56,7 @@ class TurnByTurn(Guarded, AECEnv):
         return super().last(observe)
 
     def observe(self, agent: str) -> np.ndarray:
-        return self._observations[choice("player", agent, self.possible_agents)].copy()
+        return self._observations[choice("player", agent, self._observations)].copy()
 
     def step(self, action: Any) -> None:
         """Take the selected player's action. A bad one raises `InputError` and changes nothing."""
@@ -75,9 +75,9 @@ class TurnByTurn(Guarded, AECEnv):
                 raise buffer.refusal(action)
             self._held[player] = buffer.values.copy()
             self._cumulative_rewards[player] = 0.0
-            if len(self._held) < len(self.agents):
+            if len(self._held) == 1:
                 self.rewards = dict.fromkeys(self.agents, 0.0)
-            else:
+            if len(self._held) == len(self.agents):
                 outcome, self._held = self.parallel.step(self._held), {}
                 self._observations, self.rewards, self.terminations, self.truncations = outcome[:4]
                 self.infos, self._cumulative_rewards = outcome[4], self.rewards.copy()

@@ -19,7 +19,8 @@ def exchange(episode: GameEpisode, buffers: dict[str, InputBuffer]) -> Exchange:
     kernel, are most of a step's cost.
     """
     step, array, count = episode.step, np.ndarray, len(buffers)
-    inputs = [(player, own.values, own.shape, own.kinds) for player, own in buffers.items()]
+    inputs = [(player, own.values.dtype, own.values.data) for player, own in buffers.items()]
+    puts = {player: own.put for player, own in buffers.items()}
     outputs = [(p, seat.observation.copy) for p, seat in zip(buffers, episode.seats, strict=True)]
     unpaid, nobody = dict.fromkeys(buffers, 0.0).copy, dict.fromkeys(buffers, False).copy
 
@@ -27,21 +28,24 @@ def exchange(episode: GameEpisode, buffers: dict[str, InputBuffer]) -> Exchange:
         if type(actions) is not dict or len(actions) != count:
             _check_players(actions, buffers)
         try:
-            for player, values, shape, kinds in inputs:
+            for player, dtype, values in inputs:
                 action = actions[player]
-                if type(action) is array and action.shape == shape and action.dtype.kind in kinds:
-                    values[...] = action
+                if type(action) is array and action.dtype is dtype:
+                    values[:] = action  # a memoryview takes nothing but its own shape
                 else:
-                    buffers[player].put(action)
-        except KeyError:
+                    puts[player](action)
+        except (KeyError, ValueError):  # go the long way, which names the cause
             _check_players(actions, buffers)
-            raise
+            for player, put in puts.items():
+                put(actions[player])
         left = step()
         if left < 0:
             raise _refusal(actions, buffers)
-        observations, infos = {}, {}  # type: ignore[var-annotated]
+        observations = {}
+        infos: dict[str, Any] = {}
         for player, copy in outputs:
-            observations[player], infos[player] = copy(), {}
+            observations[player] = copy()
+            infos[player] = {}
         return (observations, unpaid(), nobody(), nobody(), infos) if left else None
 
     return play_round

@@ -10,7 +10,7 @@ from rankfb_envs.checks import InputError
 from rankfb_envs.compiled import Floats, Ints, inline, kernel
 from rankfb_envs.games.base import BaseGame
 from rankfb_envs.games.tables import is_named, line_up, read_grid
-from rankfb_envs.model.payoffs import Payoffs, Player
+from rankfb_envs.model.payoffs import Payoffs, Player, add_expected, add_row
 from rankfb_envs.readers import real_array
 
 _FOLD = 1 << 16  # rounds between folds of the recent joint play into its total
@@ -96,13 +96,37 @@ class TensorPayoffs(Payoffs):
 
     @kernel
     def pay(self) -> None:
-        count = 0
-        for index in range(len(self.players)):
-            count = self._list_profiles(index)
-            self._contract(
-                self.rows[index * len(self.recent) :], count, self.players[index].utility
-            )
-        self._add_joint_play(self.players[len(self.players) - 1].ledger.played, count)
+        if len(self.players) == 2:
+            self._pay_two()
+        else:
+            self._pay_many()
+        self.rounds += 1
+        if self.rounds % _FOLD == 0:
+            add_row(self.recent, 0, 1.0, self.earlier)
+            self.recent[:] = 0.0
+
+    @inline
+    def _pay_two(self) -> None:
+        """The others' profiles are just the rival's actions, so none need be listed."""
+        first, second = self.players[0], self.players[1]
+        first.utility[:], second.utility[:] = 0.0, 0.0
+        add_expected(self.rows, second.ledger, first.utility)
+        add_expected(self.rows[len(self.recent) :], first.ledger, second.utility)
+        for entry in range(first.ledger.n_support):
+            action = first.ledger.support[entry]
+            self._add_joint_play(action, first.ledger.played[action], second.ledger.played)
+
+    @inline
+    def _pay_many(self) -> None:
+        players, count = self.players, 0
+        for index in range(len(players)):
+            count, rows = self._list_profiles(index), self.rows[index * len(self.recent) :]
+            players[index].utility[:] = 0.0
+            for entry in range(count):
+                add_row(rows, self.profiles[entry], self.chances[entry], players[index].utility)
+        last = players[len(players) - 1].ledger.played
+        for entry in range(count):
+            self._add_joint_play(self.profiles[entry], self.chances[entry], last)
 
     @inline
     def _list_profiles(self, skipped: int) -> int:
@@ -124,24 +148,7 @@ class TensorPayoffs(Payoffs):
         return count
 
     @inline
-    def _contract(self, rows: Floats, count: int, utility: Floats) -> None:
-        row, chance = rows[self.profiles[0] * len(utility) :], self.chances[0]
-        for action in range(len(utility)):
-            utility[action] = chance * row[action]
-        for entry in range(1, count):
-            row, chance = rows[self.profiles[entry] * len(utility) :], self.chances[entry]
-            for action in range(len(utility)):
-                utility[action] += chance * row[action]
-
-    @inline
-    def _add_joint_play(self, played: Floats, count: int) -> None:
-        """Add the product of the listed profiles and the last player's distribution."""
-        for entry in range(count):
-            row, chance = self.recent[self.profiles[entry] * len(played) :], self.chances[entry]
-            for action in range(len(played)):
-                row[action] += chance * played[action]
-        self.rounds += 1
-        if self.rounds % _FOLD == 0:
-            for profile in range(len(self.recent)):
-                self.earlier[profile] += self.recent[profile]
-                self.recent[profile] = 0.0
+    def _add_joint_play(self, profile: int, chance: float, last: Floats) -> None:
+        """Add a profile of all the players but the last, times that player's distribution."""
+        start = profile * len(last)
+        add_row(last, 0, chance, self.recent[start : start + len(last)])

@@ -11,7 +11,7 @@ from rankfb_envs.checks import InputError, brief, whole
 from rankfb_envs.compiled import Floats, IntTable, kernel
 from rankfb_envs.games.base import BaseGame, check_cells, numbered
 from rankfb_envs.games.normal_form import Game
-from rankfb_envs.model.payoffs import Payoffs, Player
+from rankfb_envs.model.payoffs import Payoffs, Player, add_expected
 
 
 class Polymatrix(BaseGame):
@@ -114,14 +114,8 @@ class PolymatrixPayoffs(Payoffs):
         for index in range(len(players)):
             players[index].utility[:] = self.zeros[index]
         for link in range(len(links)):
-            utility, other = players[links[link, 0]].utility, players[links[link, 1]].ledger
-            for theirs in other.support[: other.n_support]:
-                row, chance = (
-                    self.rows[links[link, 2] + theirs * len(utility) :],
-                    other.played[theirs],
-                )
-                for action in range(len(utility)):
-                    utility[action] += chance * row[action]
+            payee, neighbour = players[links[link, 0]], players[links[link, 1]]
+            add_expected(self.rows[links[link, 2] :], neighbour.ledger, payee.utility)
 
 
 class RandomPolymatrix(BaseGame):

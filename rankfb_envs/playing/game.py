@@ -42,7 +42,9 @@ def play_game(env: Any, agents: Any, seed: int | None, watch: Watch) -> GameResu
         core.retire()
     gaps = np.maximum(curves.max(axis=0), 0.0) / rounds
     game, joint = core.game, core.joint_strategy
-    swappable = game.payoffs is not None and max(game.shape) <= MAX_SWAPPED_ACTIONS
+    swappable = (
+        joint is not None and game.payoffs is not None and max(game.shape) <= MAX_SWAPPED_ACTIONS
+    )
     pairs = game.blocking_pairs(favourites(late_plays)) if isinstance(game, Matching) else None
     return GameResult(
         regret=core.regret,

@@ -117,10 +117,11 @@ def test_a_bad_action_changes_nothing():
     with pytest.raises(ResetNeeded, match="before reset"):
         env.step(good)
     env.reset(seed=0), twin.reset(seed=0)
-    for bad in [[0, 10], [0], [0.5, 1], None]:
+    for bad in [[0, 10], [0], [0.5, 1], None, *map(np.array, [[0, 10], [0], 0, [[0, 1]]])]:
         with pytest.raises(InputError, match="player_1's action"):
             env.step(good | {"player_1": bad})
-    for bad in [{"player_0": [0, 1]}, good | {"player_2": [0, 1]}, [[0, 1], [2, 3]]]:
+    renamed = {"player_0": [0, 1], "Bo": [2, 3]}
+    for bad in [{"player_0": [0, 1]}, good | {"player_2": [0, 1]}, [[0, 1], [2, 3]], renamed]:
         with pytest.raises(InputError, match="step"):
             env.step(bad)
     assert transcript(env, [good] * 2) == transcript(twin, [good] * 2)
@@ -201,3 +202,15 @@ def test_a_game_cannot_be_changed(name, copier):
         game.payoffs = np.zeros((2, 2, 2))
     with pytest.raises(ValueError, match="read-only"):
         game.payoffs[0, 0, 0] = 1
+
+
+def test_an_action_may_be_any_kind_of_array():
+    ids = np.array([3, 1, 2])
+    kinds = [ids, list(ids), ids.astype(np.uint8), ids.astype(">i8"), ids.repeat(2)[::2], 1.0 * ids]
+    seen = []
+    for action in kinds:
+        env = game_v0.parallel_env("InstBandit", k=3)
+        env.reset(seed=0)
+        seen.append(plain(env.step(dict.fromkeys(env.agents, action))))
+    assert sorted(seen[0][0]["player_1"]) == [1, 2, 3]
+    assert seen == seen[:1] * len(kinds)
