@@ -45,6 +45,11 @@ def cartpole_rows():
         ours = native(f"RankFB-{name}-v0", k=3, schedule="stationary")
         case = f"{COPIES:,} copies of {name}, K = 3, stationary"
         yield step_row(case, ours, "native CartPole", native("CartPole-v1"))
+    for copies in (COPIES, 4096):
+        ours, peer = native(copies=copies), native("CartPole-v1", copies)
+        yield step_row(f"{copies:,} copies of AvgBandit, defaults", ours, "native CartPole", peer)
+    ours, peer = native(copies=16_384, threads=2), native(copies=16_384)
+    yield step_row("16,384 copies on two threads", ours, "one thread", peer, 50, 50)
 
 
 def sync_row(case, env_id=DEFAULT, copies=COPIES, steps=200, **options):
