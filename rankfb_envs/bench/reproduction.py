@@ -45,7 +45,15 @@ FIGURES = {
             for name in registry.SETTINGS
         ],
     ),
+    "routing": (
+        "Routing on MMLU-Pro, which is not the authors' data",
+        [
+            Subplot(f"K = {k}", "RankFB-AvgBandit-v0", {"schedule": "mmlu-pro", "k": k})
+            for k in (2, 3, 4)
+        ],
+    ),
 }
+USUAL = ("figure-2", "figure-3", "figure-4", "regret")
 
 
 def candidates(env_id: str, horizon: int, search: bool) -> Iterator[dict[str, Any]]:

@@ -32,8 +32,8 @@ def bench(
     suite: Annotated[
         str | None,
         typer.Option(
-            help="quick, standard, hard, games, dueling, people, real, contextual, markets or your "
-            "own .toml file. By default it is the suite in --out, or else quick."
+            help="quick, standard, hard, games, dueling, people, real, real-duels, contextual, "
+            "markets or your own .toml file. The default is the suite in --out, or quick."
         ),
     ] = None,
     out: Annotated[Path, typer.Option(help="A new folder for the results.")] = Path("results"),

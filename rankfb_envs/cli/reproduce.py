@@ -23,7 +23,8 @@ def reproduce(
         bool, typer.Option("--search", help="Take each curve's best point on the authors' grid.")
     ] = False,
     only: Annotated[
-        list[str] | None, typer.Option(help="figure-2, figure-3, figure-4 or regret. It repeats.")
+        list[str] | None,
+        typer.Option(help="figure-2, figure-3, figure-4, regret or routing. It repeats."),
     ] = None,
     horizon: Annotated[int | None, typer.Option(help="The rounds; 2,000,000 by default.")] = None,
     seeds: Annotated[int, typer.Option(help="The seeds behind each curve.")] = 10,
@@ -38,7 +39,7 @@ def reproduce(
     seeds = whole("--seeds", seeds, 1, limits.MAX_SEEDS)
     names = [
         choice("figure", name, reproduction.FIGURES)
-        for name in dict.fromkeys(only or reproduction.FIGURES)
+        for name in dict.fromkeys(only or reproduction.USUAL)
     ]
     claim(out, [f"{name}.{suffix}" for name in names for suffix in ("png", "json")])
     for name in names:

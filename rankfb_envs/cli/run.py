@@ -25,6 +25,13 @@ from rankfb_envs.cli.common import (
 )
 
 _FILES = ("result.json", "regret.png")
+_MOST_PLAYERS = 16
+_GAME_MEASURES = {
+    "cce_gap": "CCE gap",
+    "ce_gap": "correlated-equilibrium gap",
+    "nash_gap": "Nash gap of late play",
+    "blocking_pairs": "number of blocking pairs",
+}
 _PHASED_ID = "RankFB-HardAvgBandit-v0"
 
 
@@ -64,6 +71,7 @@ def run(
             "horizon": horizon,
             "seeds": list(chosen),
             "compiled": all(result.compiled for result in results),
+            "notes": list(getattr(env, "notes", ())),
         }
         if job.is_game:
             report |= episodes.summarise_game(results)
@@ -102,15 +110,36 @@ def _heading(report: dict[str, Any]) -> str:
 
 
 def _describe(report: dict[str, Any]) -> None:
-    horizon = report["horizon"]
     say(f"{_heading(report)} ({'compiled' if report['compiled'] else 'step API'})")
-    regrets = report["regret"] if "cce_gap" in report else {"": report["regret"]}
-    for player, regret in regrets.items():
-        label = f"Mean regret of {player}" if player else "Mean regret"
-        say(f"{label}: {_with_interval(regret)}, or {_number(regret['mean'] / horizon)} a round")
+    for note in report["notes"]:
+        say(note)
     if "cce_gap" in report:
-        say(f"Mean CCE gap: {_with_interval(report['cce_gap'])}")
-        return
+        _describe_game(report)
+    else:
+        _describe_learner(report)
+
+
+def _describe_game(report: dict[str, Any]) -> None:
+    players = list(report["regret"])
+    if len(players) > _MOST_PLAYERS:
+        say(f"Of {len(players):,} players, these have the most regret (--json lists all):")
+        players = sorted(players, key=lambda p: -report["regret"][p]["mean"])[:_MOST_PLAYERS]
+    for player in players:
+        _say_regret(f"Mean regret of {player}", report["regret"][player], report["horizon"])
+    largest = max(report["dynamic_regret"].values(), key=lambda figure: figure["mean"])
+    _say_regret("Largest mean dynamic regret", largest, report["horizon"])
+    for key, name in _GAME_MEASURES.items():
+        if key in report:
+            say(f"Mean {name}: {_with_interval(report[key])}")
+
+
+def _say_regret(label: str, figure: dict[str, Any], horizon: int) -> None:
+    say(f"{label}: {_with_interval(figure)}, or {_number(figure['mean'] / horizon)} a round")
+
+
+def _describe_learner(report: dict[str, Any]) -> None:
+    _say_regret("Mean regret", report["regret"], report["horizon"])
+    _say_regret("Mean dynamic regret", report["dynamic_regret"], report["horizon"])
     say(f"Mean variation P: {_number(report['variation'])}")
     if "worst_phase_regret" in report:
         worst = _number(report["worst_phase_regret"])

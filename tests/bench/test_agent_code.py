@@ -31,6 +31,14 @@ def agent(setting, seed):
     os.chdir("kit")
     return types.SimpleNamespace(act=lambda: weights, observe=len)
 """
+HOARDER = """
+import os, resource, sys, types
+def agent(setting, seed):
+    usage = types.SimpleNamespace(ru_maxrss=getattr(sys, "kept", 1) * 10**9)
+    sys.kept, resource.getrusage = usage.ru_maxrss, lambda _: usage
+    print(os.getpid(), file=open("log.txt", "a"))
+    return types.SimpleNamespace(act=lambda: [1, 0], observe=len)
+"""
 FILES = {
     "mine.py": MINE,
     "kit/__init__.py": "",
@@ -64,6 +72,7 @@ def decay(t): return RATE / t if t in {"a", "b"} else decay(t - 1)
 class Base:
     size: int = 3
 class Mine(Base):
+    rate: float = 0.5
     def __init__(self, setting, seed, width): super().__init__()
     @staticmethod
     def act(): return [decay(t) + TABLE for t in range(2)]
@@ -113,6 +122,14 @@ def test_an_edit_stops_a_benchmark_before_two_versions_mix(project, name, text):
     with pytest.raises(InputError, match=f"stopped, as .*{name}.* changed"):
         run("mine.py:agent", seeds=500, progress=edit)
     assert {own.regret for own in bench.read_results("out").runs} == {2.5}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="only there is a process's memory known")
+def test_a_worker_that_keeps_growing_is_replaced(project):
+    Path("mine.py").write_text(HOARDER)
+    run("mine.py:agent", seeds=4)
+    first, *_, last = Path("log.txt").read_text().split()
+    assert first != last
 
 
 def test_a_closed_pipe_is_not_the_agents_failure(project):

@@ -1,16 +1,21 @@
 """A benchmark that is stopped, killed or short of a worker ends as an undisturbed one does."""
 
 import os
+import pickle
 import shutil
 import signal
 import subprocess
 import sys
+from importlib import metadata
 
 import pytest
 
 from bench.helpers import ENTRANTS, numbers, tiny_suite, wait_for
 from rankfb_envs import InputError, bench
+from rankfb_envs.bench.running import cluster
 from rankfb_envs.bench.running.job import Job
+from rankfb_envs.bench.running.trial import Trial
+from rankfb_envs.bench.suites import Task
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the tests send signals")
 
@@ -140,17 +145,37 @@ def test_a_run_that_kills_dask_workers_takes_no_other_with_it(tmp_path):
         f"{ENTRANTS}:kills_its_dask_worker",
         tiny_suite("InstBandit", "InstFull", seeds=1),
     )
-    with impatient, local_cluster(n_workers=1, threads_per_worker=1) as cluster:
-        results = bench.run(agent, suite, out=tmp_path, cluster=cluster, report=False)
+    with impatient, local_cluster(n_workers=1, threads_per_worker=1) as local:
+        results = bench.run(agent, suite, out=tmp_path, cluster=local, report=False)
     assert [run.cause or run.status for run in results.runs] == ["crash", "ok", "ok", "ok"]
 
 
+def test_a_bundle_serves_a_machine_of_another_kind_and_holds_no_path():
+    source = b"from kit.parts import agent"
+    parts = b"""
+import json, types
+def agent(setting, seed):
+    return types.SimpleNamespace(act=lambda: json.load(open("../weights.json")), observe=len)
+"""
+    files = {"mine.py": source, "kit/parts.py": parts, "../weights.json": b"[0.75, 0.25]"}
+    bundle = cluster.Bundle("C:/Users/me/project", files, [], metadata.version("rankfb"))
+    task = Task("t", "RankFB-InstFull-v0", {"schedule": [1, 0], "horizon": 10})
+    trial = Trial(bench.Suite("s", (task,)).job(task, bench.Entry("mine.py:agent")))
+    assert b"pathlib" not in pickle.dumps((bundle, trial))
+    try:
+        outcome = cluster._run("test", bundle, trial)
+    finally:
+        cluster._close("test")
+    assert outcome["curve"][-1] == 2.5
+    assert {name for name, _ in outcome["read"]} == set(files)
+
+
 def test_a_cluster_that_loses_a_worker_and_has_none_of_the_files(project, tmp_path):
-    with local_cluster(n_workers=0) as cluster:
-        command = project.command("--cluster", cluster.scheduler_address, "--out", tmp_path / "out")
+    with local_cluster(n_workers=0) as local:
+        command = project.command("--cluster", local.scheduler_address, "--out", tmp_path / "out")
         wait_for((tmp_path / "out/benchmark.json").exists)
         hidden = project.folder.rename(tmp_path / "hidden")
-        worker = [sys.executable, "-c", WORKER, cluster.scheduler_address]
+        worker = [sys.executable, "-c", WORKER, local.scheduler_address]
         workers = [project.start(*worker, cwd=tmp_path) for _ in range(2)]
         _, parent = project.held()
         next(worker for worker in workers if worker.pid == parent).kill()

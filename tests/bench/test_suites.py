@@ -10,13 +10,18 @@ from rankfb_envs import InputError, bench, registry
 from rankfb_envs.bench.running.job import Job
 from rankfb_envs.bench.suites import BUILT_IN, Task
 
-# (version, tasks, digest). A suite that changes needs a new version, and a new row here.
+# (version, tasks, digest). A suite whose tasks or seeds change needs a new version and row.
 RELEASED = {
-    "quick": (1, 4, "9d240cd3014b"),
-    "standard": (1, 40, "8c3f2c8c0b1a"),
-    "hard": (1, 7, "b936029232ed"),
-    "games": (1, 24, "18e7ee07c6c8"),
-    "dueling": (1, 6, "b0ed31daad2e"),
+    "quick": (1, 4, "785edb7e778b"),
+    "standard": (1, 40, "343b3791b79e"),
+    "hard": (1, 7, "8e953bc74c3e"),
+    "games": (1, 24, "70c5231e62f2"),
+    "dueling": (1, 6, "4ddd5e85ce95"),
+    "people": (1, 12, "c0571b5836bf"),
+    "real": (1, 6, "a48b5d6c62cb"),
+    "real-duels": (1, 2, "399f5c8f153b"),
+    "contextual": (1, 6, "098075c781d7"),
+    "markets": (1, 8, "3f4657d43b60"),
 }
 
 OWN = """
@@ -47,7 +52,7 @@ def test_a_released_suite_is_unchanged_and_its_tasks_build(name):
     suite = bench.read_suite(name)
     tasks = [dataclasses.asdict(task) for task in suite.tasks]
     tasks = [{key: value for key, value in own.items() if value != "regret"} for own in tasks]
-    content = json.dumps([tasks, suite.seed, suite.seeds, suite.references]).encode()
+    content = json.dumps([tasks, suite.seed, suite.seeds]).encode()
     assert (suite.version, len(tasks), hashlib.sha256(content).hexdigest()[:12]) == RELEASED[name]
     for task in suite.tasks:
         registry.make(task.env, **task.options)

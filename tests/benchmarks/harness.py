@@ -1,6 +1,5 @@
-"""What `rankfb bench` costs beyond its agents: a round, a second worker, `quick` and a report."""
+"""What `rankfb bench` costs beyond its agents: a round, starting, `quick` and one more agent."""
 
-import json
 import os
 import subprocess
 import sys
@@ -8,12 +7,12 @@ import tempfile
 import time
 from pathlib import Path
 
+import joblib
 import numpy as np
 
 from benchmarks.timing import Row, fastest, show
 from rankfb_envs import Setting, bench, registry
 from rankfb_envs.bench.suites import Task
-from rankfb_envs.playing.recording import checkpoints
 
 GREEDY = """
 import numpy as np
@@ -33,7 +32,13 @@ class Greedy:
         self.wins[ranking[0]] += 1
         self.wins[ranking[-1]] -= 1
 """
-STANDARD_SEEDS = int(os.environ.get("RANKFB_STANDARD_SEEDS", "2"))  # the suite's own number is 10
+TINY = """
+seeds = 1
+references = []
+[[task]]
+env = "RankFB-InstBandit-v0"
+options.horizon = 10
+"""
 
 
 class Idle:
@@ -86,45 +91,39 @@ def bare_loop(task):
     return loop
 
 
-def quick(folder):
+def command(folder, *arguments):
+    line = [sys.executable, "-m", "rankfb_envs", "bench", *arguments]
+    return seconds(subprocess.run, line, cwd=folder, check=True, capture_output=True)
+
+
+def commands(folder):
     (folder / "mine.py").write_text(GREEDY)
-    command = [sys.executable, "-c", "from rankfb_envs.cli import main; main()", "bench"]
-    variables = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
-    for cache in ("cold", "warm"):
-        arguments = [*command, "--agent", "mine.py:Greedy", "--out", cache]
-        options = {"cwd": folder, "env": variables, "check": True, "capture_output": True}
-        took = seconds(subprocess.run, arguments, **options)
-        yield Row(f"`quick` with a Python agent, {cache} cache", "command", took)
+    (folder / "tiny.toml").write_text(TINY)
+    tiny = ["--agent", "mine.py:Greedy", "--suite", "tiny.toml", "--out"]
+    fixed = min(command(folder, *tiny, f"tiny-{attempt}") for attempt in range(3))
+    yield Row("The fixed cost: two runs of 10 rounds, and their report", "command", fixed)
+    whole = command(folder, "--agent", "mine.py:Greedy")
+    yield Row("`quick` with a Python agent", "command", whole)
+    added = command(folder, "--resume", "--agent", "mine.py:Greedy label=Added")
+    runs = [run for run in bench.read_results(folder / "results").runs if run.agent == "Added"]
+    playing = sum(run.seconds for run in runs) / joblib.cpu_count()
+    yield Row(
+        "Adding an agent to that, less its runs' share of the cores", "command", added - playing
+    )
 
 
 def two_workers(folder):
-    options = {"suite": "standard", "seeds": STANDARD_SEEDS, "report": False}
+    options = {"suite": "standard", "seeds": 1, "report": False}
     two, one = (seconds(bench.run, out=folder / f"w{n}", workers=n, **options) for n in (2, 1))
-    yield Row(f"`standard`, {STANDARD_SEEDS} seeds, two workers", "suite", two, "one worker", one)
-
-
-def large_report(folder, seeds=50):
-    """The manifest of `standard`, with made-up runs on more seeds."""
-    manifest = json.loads((folder / "w1/benchmark.json").read_text())
-    manifest["suite"]["seeds"] = seeds
-    runs = folder / "large/runs"
-    runs.mkdir(parents=True)
-    (runs.parent / "benchmark.json").write_text(json.dumps(manifest))
-    rng, rounds = np.random.default_rng(0), checkpoints(100_000)
-    tasks, agents = manifest["suite"]["tasks"], manifest["agents"]
-    shared = {"env_seed": 0, "agent_seed": 0, "status": "ok", "rounds": rounds, "info": {}}
-    for t, a, seed in np.ndindex(len(tasks), len(agents), seeds):
-        names = {"task": tasks[t]["name"], "agent": agents[a]["label"], "seed": seed}
-        play = {"curve": rng.random(len(rounds)).cumsum().tolist(), "seconds": 1, "compiled": True}
-        (runs / f"{t}-{a}-{seed}.json").write_text(json.dumps(shared | names | play))
-    case = f"Report and CSV of {len(tasks) * len(agents) * seeds:,} runs"
-    yield Row(case, "report", seconds(bench.write_report, runs.parent))
+    yield Row("`standard`, one seed, two workers", "suite", two, "one worker", one)
 
 
 def rows():
     with tempfile.TemporaryDirectory() as folder:
-        for case in (overhead, quick, two_workers, large_report):
-            yield from case(Path(folder))
+        yield from overhead(Path(folder))
+        yield from commands(Path(folder))
+        if "RANKFB_STANDARD" in os.environ:  # it takes minutes
+            yield from two_workers(Path(folder))
 
 
 if __name__ == "__main__":

@@ -77,7 +77,7 @@ def test_run_never_replaces_a_result(rankfb, tmp_path):
 def test_run_names_the_favourites_as_plain_text(rankfb, tmp_path):
     (tmp_path / "t.csv").write_text("tea,[bold]coffee\x1b[0m\n0.1,0.9\n")
     output = rankfb("run RankFB-InstFull-v0 --set schedule=t.csv --set tau=0.1")[1]
-    assert output.splitlines()[4].split(maxsplit=1) == ["100.0%", "[bold]coffee [0m"]
+    assert output.splitlines()[-2].split(maxsplit=1) == ["100.0%", "[bold]coffee [0m"]
 
 
 def test_run_takes_an_agent_from_a_file(rankfb, tmp_path):
@@ -122,6 +122,31 @@ def test_reproduce_draws_every_figure(rankfb, tmp_path):
         assert (tmp_path / f"figures/{name}.png").read_bytes().startswith(PNG)
         curves = json.loads((tmp_path / f"figures/{name}.json").read_text())["curves"]
         assert [np.shape(curve["by_seed"])[0] for curve in curves] == [2] * count
+
+
+def test_reproduce_draws_routing_on_request(rankfb, tmp_path):
+    assert "not the authors' data" in rankfb("reproduce --only routing --horizon 100 --seeds 2")[1]
+    curves = json.loads((tmp_path / "figures/routing.json").read_text())["curves"]
+    cells = [(f"K = {k}", tau) for k in (2, 3, 4) for tau in (0.5, 1, 2)]
+    assert [(curve["panel"], curve["tau"]) for curve in curves] == cells
+
+
+def test_run_says_what_it_read_and_gives_the_dynamic_regret(rankfb, tmp_path):
+    (tmp_path / "t.csv").write_text("tea,coffee\n0,10\n10,0\n")
+    output = rankfb("run RankFB-InstFull-v0 --agent uniform --set schedule=t.csv")[1]
+    assert "2 actions: tea, coffee" in output
+    assert "is 5 in the data's units" in output
+    assert "Mean regret: 0 " in output
+    assert "Mean dynamic regret: 10 " in output
+
+
+def test_run_gives_a_markets_measures(rankfb):
+    line = "run RankFB-GameInstFull-v0 --set game=stable-matching --set n_players=20 --seeds 2"
+    output = rankfb(f"{line} --set horizon=50")[1]
+    assert output.count("Mean regret of") == 16
+    assert "blocking pairs" in output
+    assert "Nash gap" in output
+    assert "correlated" not in output
 
 
 def test_the_search_takes_the_best_of_the_authors_grid(rankfb, tmp_path):

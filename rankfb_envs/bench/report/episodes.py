@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rankfb_envs.bench.running.trial import GAME_MEASURES
 from rankfb_envs.intervals import mean_estimate
 from rankfb_envs.playing import GameResult, Result
 from rankfb_envs.plotting import draw_band
@@ -14,6 +15,7 @@ from rankfb_envs.plotting import draw_band
 def summarise_single(results: Sequence[Result], action_names: Sequence[str]) -> dict[str, Any]:
     return {
         "regret": _interval([result.regret for result in results]),
+        "dynamic_regret": _interval([result.dynamic_regret for result in results]),
         "variation": float(np.mean([result.info["variation"] for result in results])),
         "action_names": list(action_names),
         "late_play": np.mean([result.late_play for result in results], axis=0).tolist(),
@@ -21,8 +23,12 @@ def summarise_single(results: Sequence[Result], action_names: Sequence[str]) -> 
 
 
 def summarise_game(results: Sequence[GameResult]) -> dict[str, Any]:
-    by_player = {p: _interval([result.regret[p] for result in results]) for p in results[0].regret}
-    return {"regret": by_player, "cce_gap": _interval([result.cce_gap for result in results])}
+    summary: dict[str, Any] = {
+        kind: {p: _interval([getattr(own, kind)[p] for own in results]) for p in results[0].regret}
+        for kind in ("regret", "dynamic_regret")
+    }
+    measures = (name for name in GAME_MEASURES if getattr(results[0], name) is not None)
+    return summary | {name: _interval([getattr(r, name) for r in results]) for name in measures}
 
 
 def _interval(samples: list[float]) -> dict[str, Any]:

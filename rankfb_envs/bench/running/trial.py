@@ -79,7 +79,7 @@ class Trial:
         if self.job.is_game:
             seats = env.possible_agents[: 1 if self.job.opponent else None]
             curves = {key: np.max([own[s] for s in seats], axis=0) for key, own in curves.items()}
-            known = {key: getattr(result, key, None) for key in GAME_MEASURES}
+            known = {key: getattr(result, key) for key in GAME_MEASURES}
         else:
             known = {key: value for key, value in result.info.items() if key != "regret"}
         known |= {"dynamic_regret": curves["dynamic_regret"][-1]}
