@@ -18,6 +18,13 @@ from rankfb_envs.readers.files import FilePath, reading
 
 FORMAT, VERSION = "rankfb-results", 2
 MANIFEST, RUNS = "benchmark.json", "runs"
+ROUNDING = 1e-12  # the error in a utility, relative to its scale
+GAME_MEASURES = {
+    "cce_gap": "CCE gap",
+    "ce_gap": "CE gap",
+    "nash_gap": "Nash gap",
+    "blocking_pairs": "Blocking pairs",
+}
 
 _RUN_NAME = re.compile(r"(0|[1-9][0-9]*)-(0|[1-9][0-9]*)-(0|[1-9][0-9]*)\.json")
 _Count = Annotated[int, msgspec.Meta(ge=0)]
@@ -79,7 +86,7 @@ class Run:
         if self.status != other.status or not np.array_equal(self.rounds, other.rounds):
             return False
         rounding = 1e-9 * np.abs(self.curve).max(initial=0)
-        rounding += 1e-12 * self.rounds * max(own.info.get("scale", 0) for own in (self, other))
+        rounding += ROUNDING * self.rounds * max(own.info.get("scale", 0) for own in (self, other))
         return bool(np.all(np.abs(self.curve - other.curve) <= rounding))
 
 

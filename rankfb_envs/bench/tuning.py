@@ -9,12 +9,10 @@ from typing import Any
 from rankfb_envs.bench.benchmark import Benchmark, Means
 from rankfb_envs.bench.entrants import Entrant, line_up
 from rankfb_envs.bench.entries import Entry
-from rankfb_envs.bench.results import Results, read_results
+from rankfb_envs.bench.results import ROUNDING, Results, read_results
 from rankfb_envs.bench.store import Store
 from rankfb_envs.bench.suites import BASELINE, MAX_SEED
 from rankfb_envs.checks import InputError
-
-_ROUNDING = 1e-12  # of a utility, relative to its scale
 
 
 def tune(entrant: Entrant, benchmark: Benchmark, means: Means) -> None:
@@ -64,7 +62,7 @@ def _points(results: Results, labels: list[str]) -> list[dict[str, Any]]:
         own, uniform, run = regret(label, task), regret(BASELINE, task), runs[BASELINE, task][0]
         if own is None or uniform is None:
             return None
-        is_positive = uniform > _ROUNDING * run.info["scale"] * run.rounds[-1]
+        is_positive = uniform > ROUNDING * run.info["scale"] * run.rounds[-1]
         return 1 - own / uniform if is_positive else None
 
     points: list[dict[str, Any]] = [

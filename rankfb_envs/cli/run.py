@@ -26,12 +26,6 @@ from rankfb_envs.cli.common import (
 
 _FILES = ("result.json", "regret.png")
 _MOST_PLAYERS = 16
-_GAME_MEASURES = {
-    "cce_gap": "CCE gap",
-    "ce_gap": "correlated-equilibrium gap",
-    "nash_gap": "Nash gap of late play",
-    "blocking_pairs": "number of blocking pairs",
-}
 _PHASED_ID = "RankFB-HardAvgBandit-v0"
 
 
@@ -120,6 +114,8 @@ def _describe(report: dict[str, Any]) -> None:
 
 
 def _describe_game(report: dict[str, Any]) -> None:
+    from rankfb_envs.bench.results import GAME_MEASURES
+
     players = list(report["regret"])
     if len(players) > _MOST_PLAYERS:
         say(f"Of {len(players):,} players, these have the most regret (--json lists all):")
@@ -128,9 +124,9 @@ def _describe_game(report: dict[str, Any]) -> None:
         _say_regret(f"Mean regret of {player}", report["regret"][player], report["horizon"])
     largest = max(report["dynamic_regret"].values(), key=lambda figure: figure["mean"])
     _say_regret("Largest mean dynamic regret", largest, report["horizon"])
-    for key, name in _GAME_MEASURES.items():
+    for key, name in GAME_MEASURES.items():
         if key in report:
-            say(f"Mean {name}: {_with_interval(report[key])}")
+            say(f"Mean {name.replace('Blocking', 'blocking')}: {_with_interval(report[key])}")
 
 
 def _say_regret(label: str, figure: dict[str, Any], horizon: int) -> None:

@@ -146,7 +146,7 @@ def test_run_gives_a_markets_measures(rankfb):
     assert output.count("Mean regret of") == 16
     assert "blocking pairs" in output
     assert "Nash gap" in output
-    assert "correlated" not in output
+    assert "Mean CE gap" not in output
 
 
 def test_the_search_takes_the_best_of_the_authors_grid(rankfb, tmp_path):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rankfb_envs.bench.running.trial import GAME_MEASURES
+from rankfb_envs.bench.results import GAME_MEASURES
 from rankfb_envs.intervals import mean_estimate
 from rankfb_envs.playing import GameResult, Result
 from rankfb_envs.plotting import draw_band

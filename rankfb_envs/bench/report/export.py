@@ -10,8 +10,8 @@ from typing import Any
 import msgspec
 
 from rankfb_envs.bench.fields import spelled
-from rankfb_envs.bench.report.summary import GAME_MEASURES, Summary, measure_of
-from rankfb_envs.bench.results import Results, Run
+from rankfb_envs.bench.report.summary import Summary, measure_of
+from rankfb_envs.bench.results import GAME_MEASURES, Results, Run
 from rankfb_envs.text import spreadsheet_text
 from rankfb_envs.writing import atomically
 

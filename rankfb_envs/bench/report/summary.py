@@ -11,15 +11,8 @@ import numpy as np
 
 from rankfb_envs.bench.report import statistics
 from rankfb_envs.bench.report.tuning import Sensitivity, sensitivity
-from rankfb_envs.bench.results import Results, Run
+from rankfb_envs.bench.results import GAME_MEASURES, ROUNDING, Results, Run
 from rankfb_envs.intervals import Estimate, mean_and_margin, mean_estimate
-
-GAME_MEASURES = {
-    "cce_gap": "CCE gap",
-    "ce_gap": "CE gap",
-    "nash_gap": "Nash gap",
-    "blocking_pairs": "Blocking pairs",
-}
 
 
 @dataclass(eq=False)
@@ -155,7 +148,7 @@ def _rounding(options: dict[str, Any], runs: list[Run]) -> float:
     if isinstance(options.get("game"), list) and not any("scale" in run.info for run in runs):
         with contextlib.suppress(TypeError, ValueError):  # a list that is no array of numbers
             scales.append(np.ptp(options["game"]))
-    most = 1e-12 * max(1.0, seen, *scales)
+    most = ROUNDING * max(1.0, seen, *scales)
     return most if seen <= most else min(most, 1e-7 * seen)  # tiny utilities are not rescaled
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rankfb_envs.bench.report.markup import ABSENT, duration, number
-from rankfb_envs.bench.report.summary import GAME_MEASURES, Cell, Summary
+from rankfb_envs.bench.report.summary import Cell, Summary
 from rankfb_envs.bench.report.tuning import Sensitivity
+from rankfb_envs.bench.results import GAME_MEASURES
 from rankfb_envs.intervals import Estimate
 
 _MOST_COLUMNS = 7  # beside the names, on a printed page

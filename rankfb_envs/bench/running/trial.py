@@ -10,14 +10,13 @@ from typing import Any, Literal
 
 import numpy as np
 
+from rankfb_envs.bench.results import GAME_MEASURES
 from rankfb_envs.bench.running.job import Job
 from rankfb_envs.bench.running.loading import explain, users_frames
 from rankfb_envs.checks import IllegalAction, InputError, Unsupported
 
 ALLOWANCE = 300.0
 """Seconds for work outside an agent's time limit: importing its file, or compiling a kernel."""
-
-GAME_MEASURES = ("cce_gap", "nash_gap", "ce_gap", "blocking_pairs")
 
 Outcome = dict[str, Any]
 

@@ -21,8 +21,7 @@ from rankfb_envs.checks import InputError, choice, positive, whole
 from rankfb_envs.readers.documents import typed
 from rankfb_envs.readers.files import FilePath, open_text, reading
 
-BUILT_IN: tuple[str, ...] = ("quick", "standard", "hard", "games", "dueling")
-BUILT_IN += ("people", "real", "real-duels", "contextual", "markets")
+BUILT_IN = sorted(file.stem for file in Path(__file__).parent.glob("*.toml"))
 BASELINE = "uniform"
 SELF_PLAY = "self"
 MAX_SEED = 2**53
@@ -34,8 +33,15 @@ _SUITE_KEYS = (
 _FILE_OPTIONS = ("schedule", "game", "law", "outcomes", "preferences")
 _INNER_FILES = ("name", "values", "priorities", "crowding")
 _COMMON_OPTIONS = (*_FILE_OPTIONS, "n_actions", "k", "tau", "horizon", "means", "instance")
-_REFERENCES: tuple[str, ...] = ("paper", "tracker", "follow-the-leader", "fictitious-play")
-_REFERENCES += ("thompson", "elo", "borda-exp3")
+_REFERENCES = (
+    "paper",
+    "tracker",
+    "follow-the-leader",
+    "fictitious-play",
+    "thompson",
+    "elo",
+    "borda-exp3",
+)
 _FURTHER_REFERENCES = {
     "RankFB-Contextual-v0": ("colstim",),
     "RankFB-Dueling-v0": ("dts", "rucb", "rex3", "savage", "versatile-db"),
