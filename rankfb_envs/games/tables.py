@@ -79,13 +79,20 @@ def line_up(first: Grid, second: Grid, layout: str) -> tuple[Grid, np.ndarray]:
 
 
 def positions(wanted: Sequence[str], given: Sequence[str], first: str, second: str) -> list[int]:
-    """Where each name of the table `first` stands in `second`, which must have the same names."""
-    places = {name: place for place, name in enumerate(given)}
-    only = {first: [name for name in wanted if name not in places]}
-    only[second] = sorted(set(given) - set(wanted), key=places.__getitem__)
+    """Where each name of the table `first` stands in `second`, which must have the same names.
+
+    Letter case counts only where two names in one table differ by nothing else.
+    """
+    distinct = all(len(set(map(str.casefold, own))) == len(own) for own in (wanted, given))
+    key = str.casefold if distinct else str
+    places, known = {key(name): place for place, name in enumerate(given)}, set(map(key, wanted))
+    only = {
+        first: [name for name in wanted if key(name) not in places],
+        second: [name for name in given if key(name) not in known],
+    }
     if any(only.values()):
         sides = [f"only {label} has {brief(names)}" for label, names in only.items() if names]
         raise InputError(
             f"{first} and {second} must have the same names, but {' and '.join(sides)}"
         )
-    return [places[name] for name in wanted]
+    return [places[key(name)] for name in wanted]

@@ -67,10 +67,12 @@ def test_mismatched_tables_are_refused_with_the_cause(saved, priorities, message
 
 def test_zones_are_lined_up_by_name(saved):
     values, crowding = saved(VALUES, "zone,cost\nSouth,2\nNorth,1\n")
-    for given in [crowding, {"South": 2, "North": 1}, [1, 2]]:
+    for given in [crowding, {"SOUTH": 2, "north": 1}, [1, 2]]:
         assert Congestion(values, given).crowding.tolist() == [1, 2]
     with pytest.raises(InputError, match=r"only values has \['North'\]"):
         Congestion(values, {"South": 2})
+    with pytest.raises(InputError, match=r"only crowding has \['south'\]"):
+        Congestion(values, {"South": 2, "south": 3, "North": 1})
 
 
 def test_two_payoff_tables_make_a_game(saved):
