@@ -50,8 +50,10 @@ class Collector:
             self.places = list(range(1, self.width))
         else:
             self.places = find_actions(header, cells, self.context)
+        self.otherwise = "" if wanted.indexed else f", or {SETTLE}"
         if not self.places:
-            raise InputError(f"has no column of utilities: {SETTLE}")
+            hint = "the first column names the rows" if wanted.indexed else SETTLE
+            raise InputError(f"has no column of utilities: {hint}")
         for place in set(self.places) & set(self.context):
             raise InputError(f"{describe(header, place)} cannot be both an action and a context")
         self.labelled = 0 not in self.places + self.context
@@ -111,7 +113,7 @@ class Collector:
                 numbers.append(to_number(cells[place], self.comma))
             except InputError as error:
                 on_top = row.line == self.first_line and not self.header
-                hint = "if it is a name, pass header=True" if on_top else f"mend it, or {SETTLE}"
+                hint = "if it is a name, pass header=True" if on_top else f"mend it{self.otherwise}"
                 where = f"line {row.line}, {describe(self.header, place)}"
                 raise InputError(f"{where}: {error}; {hint}") from None
         missing = [place for place, x in zip(self.places, numbers, strict=True) if math.isnan(x)]
@@ -120,7 +122,7 @@ class Collector:
         if missing and not self.wanted.gaps:
             raise InputError(
                 f"line {row.line}, {describe(self.header, missing[0])}: the cell is missing; "
-                f"fill it in, or {SETTLE}"
+                f"fill it in{self.otherwise}"
             )
         self.values.extend(numbers)
         for place, kept in self.texts.items():

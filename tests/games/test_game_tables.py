@@ -57,7 +57,7 @@ def test_data_frames_read_as_their_files_do(saved):
         (VALUES, "rows and columns swapped: it needs a row for each of 2 receivers"),
         (PRIORITIES.replace("2,1,3", "3,1,3"), "'North' gives 'Bo' and 'Cy' the same priority"),
         (PRIORITIES.replace("South", "North"), "North"),
-        (PRIORITIES.replace("1,2,3", "1,,3"), "Ann"),
+        (PRIORITIES.replace("1,2,3", "1,,3"), "Ann.*the cell is missing; fill it in$"),
     ],
 )
 def test_mismatched_tables_are_refused_with_the_cause(saved, priorities, message):
