@@ -10,13 +10,14 @@ from typing import NamedTuple
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
 
-# Installing, serving and clusters need more than this machine.
-_NOT_RUN = re.compile(r"(\S*/)?(pip|source|pytest|jupyter|sphinx-build) |.* -m venv |.* --cluster ")
+# Installing, serving and clusters need more than this machine. tests/labs covers marking.
+_NOT_RUN = re.compile(
+    r"(\S*/)?(pip|source|pytest|jupyter|sphinx-build|rankfb grade) |.* -m venv |.* --cluster "
+)
 # Long jobs are cut down. They still write to the same folders.
 _CHEAPER = [
     (r"^(rankfb bench .*)--seeds \d+", r"\1--seeds 3"),
     (r"^rankfb bench (?!.*--seeds)", "rankfb bench --seeds 2 "),
-    (r"^rankfb grade ", "rankfb grade --time-limit 1 "),
     (r"--suite standard", "--suite quick"),
     (r"^rankfb reproduce( --full)?", "rankfb reproduce --horizon 100 --seeds 2"),
 ]
