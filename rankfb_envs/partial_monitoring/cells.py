@@ -1,17 +1,17 @@
 """The cell decomposition of a game's losses (Definitions 1 and 2)."""
 
 import functools
-import itertools
 from collections.abc import Sequence
 
 import numpy as np
 
 from rankfb_envs.partial_monitoring.game import Game
-from rankfb_envs.partial_monitoring.programs import widest
+from rankfb_envs.partial_monitoring.programs import screen, widest
 
 Pair = tuple[int, int]
 
 _ROUNDING = 8 * np.finfo(float).eps
+_FIRST_ROWS = 6
 _TOLERANCES = 1e-9, 1e-6  # the least, and the most that rounding in the losses can raise it to
 
 
@@ -62,7 +62,12 @@ class Cells:
         """Each action is "strong" (its cell has volume), "degenerate" or "dominated" (empty)."""
         kinds = {}
         for action in set(self.originals):
-            slack, self._witnesses[action,] = widest(self.excess(action))
+            rows = self.excess(action)
+            slacks = rows.min(axis=0, initial=1.0)  # under each single outcome, which is a law too
+            slack, law = slacks.max(), 1.0 * (np.arange(len(slacks)) == slacks.argmax())
+            if slack <= self.tolerance:
+                slack, law = widest(rows)
+            self._witnesses[action,] = law
             weak = "degenerate" if slack >= -self.tolerance else "dominated"
             kinds[action] = "strong" if slack > self.tolerance else weak
         return tuple(kinds[action] for action in self.originals)
@@ -75,12 +80,18 @@ class Cells:
     @functools.cached_property
     def neighbours(self) -> tuple[Pair, ...]:
         """The pairs i < j of `strong` actions whose cells share a facet."""
-        pairs = list(itertools.combinations(self.strong, 2))
-        for i, j in pairs:  # where the line between two cells crosses their tie: a good guess
-            inner, outer = self._witnesses[i,], self._witnesses[j,]
-            before, after = np.array([inner, outer]) @ self.excess(i, [j])[0]
-            self._witnesses[i, j] = inner + (outer - inner) * before / (before - after)
-        return tuple(pair for pair in pairs if self._meets(pair, self.loss[:0]))
+        pairs = []
+        for place, i in enumerate(self.strong[:-1]):
+            rows, inner = self.excess(i, self.strong), self._witnesses[i,]
+            beyond = screen(rows, np.arange(place, len(rows)), self.tolerance)
+            for row, j in enumerate(self.strong[place + 1 :], place):
+                if (outer := beyond.get(row, self._witnesses[j,])) is None:
+                    continue
+                before, after = rows[row] @ inner, rows[row] @ outer  # guess where they tie
+                self._witnesses[i, j] = inner + (outer - inner) * before / (before - after)
+                if self._has_law((i, j), np.delete(rows, row, axis=0), rows[[row]]):
+                    pairs.append((i, j))
+        return tuple(pairs)
 
     def segment(self, i: int, j: int) -> dict[int, float]:
         """Each action whose losses are a l_i + (1 - a) l_j for an a in [0, 1], with that a."""
@@ -123,9 +134,20 @@ class Cells:
         """Whether a law inside one cell, or the border of two, makes each `strict` row positive."""
         rivals = [action for action in self.strong if action not in face]
         rows = np.vstack([self.excess(face[0], rivals), strict])
-        if np.all(rows @ self._witnesses[face] > self.tolerance):
+        return self._has_law(face, rows, self.excess(face[0], face[1:]))
+
+    def _has_law(self, face: tuple[int, ...], rows: np.ndarray, level: np.ndarray) -> bool:
+        """Whether a law makes `rows` positive and `level` 0. If so it is the face's new witness.
+
+        A few rows often rule it out, so a first program takes those that the old one does worst on.
+        """
+        slacks = rows @ self._witnesses[face]
+        if np.all(slacks > self.tolerance):
             return True
-        slack, law = widest(rows, level=self.excess(face[0], face[1:]))
+        worst = rows[np.argsort(slacks)[:_FIRST_ROWS]]
+        if len(rows) > 4 * _FIRST_ROWS and widest(worst, level=level)[0] <= self.tolerance:
+            return False
+        slack, law = widest(rows, level=level)
         if slack > self.tolerance:
             self._witnesses[face] = law
         return slack > self.tolerance

@@ -8,7 +8,7 @@ import numpy as np
 
 from rankfb_envs import limits
 from rankfb_envs.checks import InputError
-from rankfb_envs.partial_monitoring.cells import Cells
+from rankfb_envs.partial_monitoring.cells import Cells, Pair
 from rankfb_envs.partial_monitoring.game import Game
 from rankfb_envs.partial_monitoring.reader import resolve
 
@@ -49,33 +49,32 @@ class Geometry(Cells):
 
     def weights(self, i: int, j: int, actions: Sequence[int] | None = None) -> np.ndarray | None:
         """The least-norm weights on `signals` that give l_i - l_j, from `actions` or from all."""
-        weights = np.zeros(len(self.signals))
         if self.originals[i] == self.originals[j]:
-            return weights
-        difference = self.loss[i] - self.loss[j]
-        size = abs(difference).max()
-        target = difference / size
+            return np.zeros(len(self.signals))
+        return self._weights([(i, j)], actions)[0]
+
+    def _weights(self, pairs: Sequence[Pair], actions: Sequence[int] | None) -> list[Any]:
+        differences = np.array([self.loss[i] - self.loss[j] for i, j in pairs])
+        sizes = abs(differences).max(axis=1, keepdims=True)
+        targets, weights = differences / sizes, np.zeros((len(pairs), len(self.signals)))
+        rows = slice(None) if actions is None else np.isin(self.owners, actions)
+        signals = self.signals[rows]
         if actions is None:
-            weights = target @ self._inverse
+            weights = targets @ self._inverse
         else:
-            rows = np.isin(self.owners, actions)
-            weights[rows] = np.linalg.lstsq(self.signals[rows].T, target, _RANK_CUT)[0]
+            weights[:, rows] = np.linalg.lstsq(signals.T, targets.T, _RANK_CUT)[0].T
         weights[abs(weights) < 1e-12] = 0.0
-        used = np.flatnonzero(weights)
-        residual = abs(weights[used] @ self.signals[used] - target).max()
-        return size * weights if residual <= 10 * self.tolerance else None
+        exact = abs(weights[:, rows] @ signals - targets).max(axis=1) <= 10 * self.tolerance
+        return [own if fits else None for own, fits in zip(sizes * weights, exact, strict=True)]
 
     @functools.cached_property
     def observability(self) -> tuple[tuple[str, np.ndarray | None], ...]:
         """For each pair of `neighbours`: "local", "global" or "none", and its `weights`."""
-        found: list[tuple[str, np.ndarray | None]] = []
-        for i, j in self.neighbours:
-            if (weights := self.weights(i, j, list(self.segment(i, j)))) is not None:
-                found.append(("local", weights))
-            else:
-                weights = self.weights(i, j)
-                found.append(("none" if weights is None else "global", weights))
-        return tuple(found)
+        found = {p: ("local", self.weights(*p, list(self.segment(*p)))) for p in self.neighbours}
+        if distant := [pair for pair, (_, weights) in found.items() if weights is None]:
+            for pair, weights in zip(distant, self._weights(distant, None), strict=True):
+                found[pair] = "none" if weights is None else "global", weights
+        return tuple(found.values())
 
     @functools.cached_property
     def _inverse(self) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 _INFEASIBLE = 2
+_ROUNDS, _RATE = 100, 4.0  # of `screen`; they decide its speed, and never an answer
 _TIGHT = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
 
 
@@ -45,3 +46,34 @@ def widest(
     if solution is None:
         return -np.inf, np.full(size, 1 / size)
     return float(solution[-1]), solution[:-1]
+
+
+def screen(rows: np.ndarray, flips: np.ndarray, margin: float) -> dict[int, np.ndarray | None]:
+    """For as many f of `flips` as it quickly can: a law with row f negative and the rest positive.
+
+    Each is a zero-sum game between laws and mixtures of rows, and all are played at once by
+    optimistic Hedge. The result is None for an f whose mixture proves that there is no such law.
+    """
+    found: dict[int, np.ndarray | None] = {}
+    signs = 1.0 - 2.0 * np.eye(len(rows))[flips]
+    gains, values = np.zeros((len(flips), rows.shape[1])), np.zeros(signs.shape)
+    total_gains, total_values = gains.copy(), values.copy()
+    for _ in range(_ROUNDS):
+        laws, mixtures = _softmax(total_gains + gains), _softmax(-total_values - values)
+        gains, values = (mixtures * signs) @ rows, signs * (laws @ rows.T)
+        total_gains += gains
+        total_values += values
+        met = values.min(axis=1) > margin
+        refuted = np.minimum(gains.max(axis=1), total_gains.max(axis=1)) < -margin
+        if (ended := met | refuted).any():
+            found |= {flips[n]: laws[n] if met[n] else None for n in np.flatnonzero(ended)}
+            games = flips, signs, gains, values, total_gains, total_values
+            flips, signs, gains, values, total_gains, total_values = (own[~ended] for own in games)
+        if not len(flips):
+            break
+    return found
+
+
+def _softmax(scores: np.ndarray) -> np.ndarray:
+    weights = np.exp(np.maximum(_RATE * (scores - scores.max(axis=1, keepdims=True)), -60.0))
+    return weights / weights.sum(axis=1, keepdims=True)

@@ -12,6 +12,7 @@ from pathlib import Path
 SECTIONS = ["authors", "steps", "sizes", "agents", "tracker", "dueling", "vector", "harness"]
 SECTIONS += ["reports", "files", "votes", "arms", "commands"]
 SECTIONS += ["recommender", "markets", "feedback", "contexts"]
+SECTIONS += ["first_run", "classifying"]
 
 if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).resolve().parents[1])

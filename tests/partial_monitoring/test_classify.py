@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from numpy.linalg import matrix_rank
+from scipy.spatial import Delaunay
 
 from rankfb_envs import InputError
 from rankfb_envs.partial_monitoring import NAMED, Game, classify, geometry, programs, resolve
@@ -125,6 +126,30 @@ def test_random_games_with_many_ties_match_enumeration():
         assert {pair: cells.neighbourhood(*pair) for pair in nearby} == nearby
         seen |= {kind, *kinds}
     assert len(seen) == 7
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_neighbours_among_many_actions_are_a_delaunay_triangulations_edges(seed):
+    """Squared distances to outcomes at the corners of a huge square give Voronoi cells."""
+    rng = np.random.default_rng(seed)
+    angles = np.arange(6) * np.pi / 3
+    fence = 3 * np.column_stack([np.cos(angles), np.sin(angles)])
+    sites = np.vstack([rng.uniform(-1, 1, (24, 2)), fence])
+    outcomes = np.vstack(
+        [rng.normal(size=(9, 2)), 50 * np.array([*itertools.product((-1, 1), repeat=2)])]
+    )
+    loss = ((sites[:, None] - outcomes) ** 2).sum(axis=2)
+    triangles = np.sort(Delaunay(sites).simplices).tolist()
+    edges = {edge for corners in triangles for edge in itertools.combinations(corners, 2)}
+    assert geometry(Game(loss, np.zeros(loss.shape))).neighbours == tuple(sorted(edges))
+
+
+def test_a_dense_random_game_needs_no_program_for_its_pairs(monkeypatch):
+    rng = np.random.default_rng(0)
+    cells = geometry(Game(rng.random((20, 256)), rng.integers(2, size=(20, 256))))
+    assert len(cells.strong) == 20
+    monkeypatch.delattr("scipy.optimize.linprog")
+    assert (len(cells.neighbours), classify(cells).kind) == (190, "hopeless")
 
 
 @pytest.mark.parametrize("arms", [2, 3, 5])
