@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 from rankfb_envs.agent import CompiledAgent
-from rankfb_envs.checks import InputError
+from rankfb_envs.checks import InputError, Unsupported
 from rankfb_envs.compiled import Floats, FloatTable, Ints, State, kernel
 from rankfb_envs.envs.buffer import put_context
 from rankfb_envs.model.arithmetic import leader
@@ -46,7 +46,7 @@ class SavedAgent:
             raise InputError("an agent is built from a Setting, such as env.unwrapped.setting")
         wanted = feature_space(setting), setting.action_space
         if wanted != (self.observation_space, self.action_space):
-            raise InputError(
+            raise Unsupported(
                 f"the model plays {_in_words(self.action_space)}, "
                 f"but this setting needs {_in_words(setting.action_space)}"
             )

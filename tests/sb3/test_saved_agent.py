@@ -10,7 +10,7 @@ import torch
 from scipy import stats
 from stable_baselines3 import A2C, PPO, SAC, TD3
 
-from rankfb_envs import InputError, Setting, play
+from rankfb_envs import InputError, Setting, Unsupported, play
 from rankfb_envs.sb3 import FromRankings, saved_agent
 from support import Stepped
 
@@ -117,7 +117,7 @@ def test_loading_leaves_the_global_generators_alone(save):
     ],
 )
 def test_a_setting_that_does_not_fit_is_refused(setting, message, save):
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(Unsupported, match=message):
         saved_agent(save("bandit")[2])(setting, 0)
 
 
