@@ -80,13 +80,13 @@ def fit(table: Crosstable) -> np.ndarray:
     A step that moves no lead by more than 1 always lowers the loss. A longer one is checked.
     """
     points, meetings = table.wins + table.ties / 2, table.meetings
-    winners, losers = np.nonzero(points)
 
     def loss(ratings: np.ndarray) -> float:
+        winners, losers = np.nonzero(points)
         surprises = np.logaddexp(0, ratings[losers] - ratings[winners])
         return points[winners, losers] @ surprises + _PRIOR_PRECISION * (ratings @ ratings) / 2
 
-    ratings = np.zeros(len(points))
+    ratings = np.log((points.sum(axis=1) + 1) / (points.sum(axis=0) + 1))
     for _ in range(100):
         chances = win_chances(ratings)
         slope = (points - meetings * chances).sum(axis=1) - _PRIOR_PRECISION * ratings

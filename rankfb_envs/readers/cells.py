@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Iterable
+from unicodedata import normalize
 
 from rankfb_envs.checks import InputError, brief
 
@@ -12,7 +14,7 @@ is_integer = re.compile(r"[-+]?\d{1,300}").fullmatch
 is_missing = re.compile(r"|nan|nat|<?na>?|#?n/a|null|none", re.I).fullmatch
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 is_date = re.compile(
-    r"\d{4}([-/.])\d\d?\1\d\d?(?!\d)|\d\d?([-/.])\d\d?\2\d\d(\d\d)?(?!\d)|\d\d?:\d\d"
+    r"\d{4}([-/.])\d\d?\1\d\d?(?!\d)|\d\d?([-/.])\d\d?\2\d\d(\d\d)?(?!\d)|\d\d?:\d\d(?![.,]\d)"
     r"|(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{4}|\d{6})?$"
     rf"|\d{{4}}(-\d\d$|/\d\d$|[- ]?[qwm]\d|\u5e74)|\d\d?/\d{{4}}$|\d++ days"
     rf"|\d++(st|nd|rd|th|\.)?[- /]?{_MONTH}|{_MONTH}[a-z]*+\.?[- /]\d",
@@ -46,3 +48,17 @@ def to_number(cell: str, decimal_comma: bool) -> float:
     if math.isinf(value):
         raise InputError(f"{brief(cell)} is too large for float64")
     return value / 100 if cell.endswith("%") else value
+
+
+def refuse_twins(names: Iterable[str]) -> None:
+    """Refuse two names that differ only in letter case or Unicode form."""
+    spellings: dict[str, str] = {}
+    for name in names:
+        if (twin := spellings.setdefault(normalize("NFKC", name).casefold(), name)) != name:
+            raise InputError(f"{brief(twin)} and {brief(name)} may be one name: mend or rename one")
+
+
+def as_text(cell: object) -> str:
+    """A frame's or JSON's value, as a CSV file would have it."""
+    text = str(cell).strip()
+    return "" if not isinstance(cell, str) and is_missing(text) else text

@@ -13,7 +13,7 @@ from rankfb_envs.limits import MAX_ACTIONS, MAX_FILE_BYTES
 
 FilePath = str | os.PathLike[str]
 
-_MAX_LINE_LENGTH = 100 * MAX_ACTIONS
+MAX_LINE_LENGTH = 100 * MAX_ACTIONS
 _BLOCK_CHARACTERS = 1_000_000
 _MAX_LINES_IN_QUOTES = 100
 
@@ -77,22 +77,18 @@ def open_text(file: Path, encoding: str | None = None) -> TextIO:
         raise InputError(f"unknown encoding {brief(encoding)}") from None
 
 
-def text_blocks(text: TextIO, size: int = _BLOCK_CHARACTERS) -> Iterator[str]:
-    """Yield whole lines of about `size` characters in all, keeping quoted line breaks together."""
+def line_blocks(text: TextIO) -> Iterator[list[str]]:
+    """Yield many lines at a time, keeping quoted line breaks together."""
     lines_read = 0
-    while chunk := text.read(size):
+    while chunk := text.read(_BLOCK_CHARACTERS):
         for _ in range(_MAX_LINES_IN_QUOTES):
-            chunk += text.readline(_MAX_LINE_LENGTH)
-            if '"' not in chunk or chunk.count('"') % 2 == 0 or len(chunk) > _MAX_LINE_LENGTH:
+            chunk += text.readline(MAX_LINE_LENGTH)
+            if '"' not in chunk or chunk.count('"') % 2 == 0 or len(chunk) > MAX_LINE_LENGTH:
                 break
         if "\0" in chunk:
             line = lines_read + chunk.count("\n", 0, chunk.index("\0")) + 1
             raise InputError(f"line {line} has a NUL byte; save the file as UTF-8 text")
         lines_read += chunk.count("\n", 0, -1) + 1
-        if len(chunk) - chunk.rfind("\n", 0, -1) > _MAX_LINE_LENGTH:
-            raise InputError(f"line {lines_read} is longer than {_MAX_LINE_LENGTH:,} characters")
-        yield chunk
-
-
-def line_blocks(text: TextIO) -> Iterator[list[str]]:
-    return (io.StringIO(chunk).readlines() for chunk in text_blocks(text))
+        if len(chunk) - chunk.rfind("\n", 0, -1) > MAX_LINE_LENGTH:
+            raise InputError(f"line {lines_read} is longer than {MAX_LINE_LENGTH:,} characters")
+        yield io.StringIO(chunk).readlines()

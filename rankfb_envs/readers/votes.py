@@ -1,12 +1,13 @@
 """Logs of votes: two names and a verdict in each row."""
 
 import csv
-from array import array
+import struct
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice, zip_longest
+from operator import itemgetter
 from typing import Any
 from unicodedata import normalize
 
@@ -14,7 +15,7 @@ import numpy as np
 
 from rankfb_envs import limits
 from rankfb_envs.checks import InputError, brief, whole
-from rankfb_envs.readers.cells import is_missing
+from rankfb_envs.readers.cells import as_text, refuse_twins
 from rankfb_envs.readers.logs import Log, open_log
 from rankfb_envs.readers.verdicts import (
     BadVote,
@@ -24,6 +25,8 @@ from rankfb_envs.readers.verdicts import (
     spelling,
 )
 from rankfb_envs.text import printable
+
+_BLOCK_ROWS = 200  # their cells fit in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,34 +81,40 @@ def is_vote_log(path: Any, encoding: str | None = None) -> bool:
 
 def _encode(log: Log) -> list[Coded]:
     """Number each column's different cells, so that the rest of the work is on arrays."""
-    numberings = [defaultdict[Any, int](count().__next__) for _ in log.columns]
-    codes = [array("q") for _ in log.columns]
-    for block in log.blocks():
-        for cells, numbering, found in zip(block, numberings, codes, strict=True):
-            found.fromlist(list(map(numbering.__getitem__, cells)))
-        whole("the number of votes", len(codes[0]), 0, limits.MAX_VOTES)
+    pack = struct.Struct("i").pack  # joining bytes is the quickest way from a dict to an array
+    numberings = [defaultdict[Any, bytes](map(pack, count()).__next__) for _ in log.columns]
+    codes, votes = [bytearray() for _ in log.columns], 0
+    while rows := list(islice(log.rows, _BLOCK_ROWS)):
+        cells = list(zip_longest(*rows, fillvalue=""))
+        cells += [("",) * len(rows)] * (log.width - len(cells))
+        if any(map(any, cells[log.width :])):
+            vote = next(vote for vote, row in enumerate(rows, votes) if any(row[log.width :]))
+            raise BadVote("more cells than the header has: quote any that hold a separator", vote)
+        for place, numbering, found in zip(log.places, numberings, codes, strict=True):
+            block = itemgetter(*cells[place])(numbering)
+            found += b"".join(block) if len(rows) > 1 else block
+        votes = whole("the number of votes", votes + len(rows), 0, limits.MAX_VOTES)
         whole("the number of names", max(map(len, numberings[:2])), 0, limits.MAX_ACTIONS)
-    if not codes[0]:
+    if not votes:
         raise InputError("has no votes")
     texts = ([_text(cell) for cell in numbering] for numbering in numberings)
-    return list(map(Coded, texts, map(np.asarray, codes)))
+    return list(map(Coded, texts, (np.frombuffer(found, np.intc) for found in codes)))
 
 
 def _text(cell: Any) -> str:
-    """A frame's or JSON's value, as a CSV file would have it."""
-    is_blank = not isinstance(cell, str) and is_missing(str(cell))
-    return "" if is_blank else normalize("NFC", str(cell).strip()).encode(errors="replace").decode()
+    return normalize("NFC", as_text(cell)).encode(errors="replace").decode()
 
 
 def _decode(coded: list[Coded], columns: list[str]) -> Votes:
     sides, results = coded[:2], coded[2:]
     for side in sides:
         side.refuse(side.convert(len, bool) == 0, "a name is missing")
+        side.refuse(side.convert(lambda name: "\0" in name, bool), "a name has a NUL byte")
+    if not results:  # elsewhere, a second header fails as a verdict
+        again = [side.convert(columns[at].__eq__, bool) for at, side in enumerate(sides)]
+        sides[0].refuse(again[0] & again[1], "the header comes again: delete it")
     names = tuple(sorted({*sides[0].texts, *sides[1].texts}))
-    spellings: dict[str, str] = {}
-    for name in names:
-        if (twin := spellings.setdefault(normalize("NFKC", name).casefold(), name)) != name:
-            raise InputError(f"{brief(twin)} and {brief(name)} may be one name: mend or rename one")
+    refuse_twins(names)
     ids = {name: place for place, name in enumerate(names)}
     first, second = (side.convert(ids.__getitem__, int) for side in sides)
     if len(results) == 1:
@@ -119,11 +128,13 @@ def _located(log: Log, problem: object, last: int) -> InputError:
     """The error with its place, which is found by reading again, row by row, up to vote `last`."""
     try:
         for vote, row in enumerate(log.rows):
-            hash(row)  # a list or an object is no cell
+            hash(tuple(row))  # a list or an object is no cell
             if vote == last:
                 return InputError(f"{log.place()}: {problem}")
-    except (InputError, csv.Error) as error:
-        return InputError(f"{log.place()}: {printable(str(error))}")
+    except InputError as error:
+        return InputError(f"{log.place()}: {error}")
+    except csv.Error as error:
+        return InputError(f"{log.place()}: a quote is stray or unclosed ({printable(str(error))})")
     except (LookupError, TypeError):
         return InputError(f"{log.place()} lacks a plain value for one of {brief(log.columns)}")
     return InputError(problem)

@@ -36,7 +36,7 @@ print(min(seconds(), seconds()), resource.getrusage(resource.RUSAGE_SELF).ru_max
 """
 
 
-def write_log(path, count, n_names):
+def write_log(path, count, n_names, quote):
     rng = np.random.default_rng(0)
     strengths = rng.normal(size=n_names)
     first = rng.integers(n_names, size=count)
@@ -46,7 +46,8 @@ def write_log(path, count, n_names):
     with path.open("w") as file:
         file.write("model_a,model_b,winner,tstamp\n")
         for t, (a, b, verdict) in enumerate(zip(first, second, verdicts, strict=True)):
-            file.write(f"model-{a},model-{b},{verdict},{1_700_000_000 + t}\n")
+            names = f"{quote}model-{a}{quote},{quote}model-{b}{quote}"
+            file.write(f"{names},{verdict},{1_700_000_000 + t}\n")
 
 
 def measure(python, job, path):
@@ -59,9 +60,10 @@ def rows():
     peer = os.environ.get("RANKFB_EVALICA_PYTHON")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "votes.csv")
-        for n_names in (60, 1_000):
-            write_log(path, 10**6, n_names)
+        for n_names, quote in [(60, ""), (60, '"'), (1_000, "")]:
+            write_log(path, 10**6, n_names, quote)
             ours, memory = measure(sys.executable, OURS, path)
             theirs = next(measure(peer, PEER, path)) if peer else None
-            case = f"1,000,000 votes among {n_names:,} names ({memory:.0f} MB)"
+            names = f"{n_names:,} {'quoted names' if quote else 'names'}"
+            case = f"1,000,000 votes among {names} ({memory:.0f} MB)"
             yield Row(case, "log", ours, "evalica with pandas", theirs)

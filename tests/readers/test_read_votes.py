@@ -1,5 +1,6 @@
 """Logs of votes in each layout and format."""
 
+import csv
 import json
 from pathlib import Path
 
@@ -82,8 +83,13 @@ def test_json_and_other_encodings(read):
         (HEADER + "x,y,tie\n" * 9_000 + "x,y,?\n", "line 9002: unknown verdict"),
         (HEADER + "b,a,a\n", "line 2: .*both a name and a side"),
         (HEADER + "x,y,tie\n,y,tie\n", "line 3: a name is missing"),
-        (HEADER + "x,y\ntie,x,y,tie\n", "line 2 lacks"),
-        ('left,right,winner,note\nx,y,tie,"open\nx,y,tie,\n', "line 3: unexpected end"),
+        (HEADER + "x,y\ntie,x,y,tie\n", "line 3: more cells than the header"),
+        (HEADER + "x,y,tie\nx,y\n", "line 3: unknown verdict ''"),
+        (HEADER + "x,y,tie\n\0\0x,y,tie\n", "line 3: a name has a NUL"),
+        (
+            'left,right,winner,note\nx,y,tie,"open\nx,y,tie,\n',
+            "line 3: a quote is stray",
+        ),
         (HEADER + "Gpt,y,tie\ny,gpt,tie\n", "'Gpt' and 'gpt' may be one name"),
         (HEADER, "has no votes"),
         ("a,b,c\nx,y,tie\n", "has no header .*columns="),
@@ -134,3 +140,18 @@ def test_football_results_are_read_from_their_scores():
     votes = read_votes(outside_file("real/football.csv"), columns)
     assert (len(votes.score), len(votes.names)) == (49_520, 337)
     assert np.mean(votes.score == 0.5) == pytest.approx(0.23, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("rest", "cause"), [("Li, Jo,x\n", "line 3: more cells"), ("won,lost\n", "line 3: the header")]
+)
+def test_winners_and_losers_gain_no_name_from_a_bad_row(read, rest, cause):
+    with pytest.raises(InputError, match=cause):
+        read("won,lost\nx,y\n" + rest, ["won", "lost"])
+
+
+def test_a_log_may_hold_long_conversations(read):
+    usual, prompt = csv.field_size_limit(), "a line\n" * 30_000
+    votes = read(f'prompt,{HEADER}"{prompt}",x,y,model_a\n,y,z,tie,\n,z,x,model_b\n')
+    assert votes == VOTES
+    assert csv.field_size_limit() == usual
