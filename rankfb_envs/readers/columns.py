@@ -1,7 +1,7 @@
 """Which columns are actions. What could be an action or something else is refused."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from itertools import filterfalse, pairwise
 
@@ -10,7 +10,9 @@ import numpy as np
 from rankfb_envs.checks import InputError, brief
 from rankfb_envs.readers.cells import is_date, is_missing, is_number, is_word
 
-is_summary = re.compile(r"(grand |sub)?totals?:?|sum|mean|average|avg|all|overall", re.I).fullmatch
+_SUMMARIES = "(grand |sub)?totals?:?|sum|mean|average|avg|all|overall"
+is_summary = re.compile(_SUMMARIES, re.I).fullmatch
+_names_summary = re.compile(rf"(?<![a-z])({_SUMMARIES})(?![a-z])", re.I).search
 _is_unnamed = re.compile(r"|Unnamed: \d++(\.\d++)?|\.\.\.1").fullmatch
 _COUNTERS = (
     r"(round|(time)?step|index|idx|id|row|period|trial|iter(ation)?|episode|epoch|year|quarter"
@@ -84,32 +86,67 @@ def describe(header: list[str] | None, place: int) -> str:
 
 
 def refuse_doubtful(values: np.ndarray, header: list[str] | None, places: list[int]) -> None:
-    """Refuse a column that may be an id, a total or a count on another scale."""
-    columns = np.nan_to_num(values[:1000]).T
-    names = [header[place] if header else "" for place in places]
-    sizes, whole = abs(columns).max(axis=1), (columns == columns.round()).all(axis=1)
-    usual, mixed = max(np.sort(sizes)[(len(sizes) - 2) // 2], 1), not whole.all()
-    steps, integers = np.diff(columns), whole & (sizes > 1)
-    rounds = columns.shape[1]
+    """Refuse a column that may be an id, a time, a total or a count on another scale."""
+    sample = _Sample(values, [header[place] if header else "" for place in places])
+    doubts = {
+        "an id": sample.ids,
+        "a time": sample.clocks,
+        "an id or a count on another scale": sample.giants,
+        "a total": sample.totals,
+    }
+    for doubt, find in doubts.items():
+        for at in find():
+            raise InputError(f"{describe(header, places[at])} may be {doubt}: {SETTLE}")
 
-    def refuse(doubtful: Iterable[int | np.integer], doubt: str) -> None:
-        for at in doubtful:
-            raise InputError(f"{describe(header, places[int(at)])} may be {doubt}: {SETTLE}")
 
-    counting = np.flatnonzero(integers & (columns[:, 0] <= 1) & (steps == 1).all(axis=1))
-    refuse((at for at in counting if rounds > 2 and (mixed or at == 0)), "an id")
-    keys = (at for at in np.flatnonzero(integers) if _is_id(names[at]))
-    refuse((at for at in keys if mixed or len(set(columns[at])) == rounds), "an id")
-    if rounds > 1:
-        rising = np.flatnonzero(~whole & (steps > 0).all(axis=1))
-        refuse((at for at in rising if _is_clock(names[at])), "a time")
-        leeway = np.where(integers, 4 if usual == 1 and rounds > 2 else 10, 100)
-        refuse(np.flatnonzero(sizes > leeway * usual), "an id or a count on another scale")
-    summaries = [at for at, name in enumerate(names) if name and is_summary(name)]
-    parts = np.delete(columns, summaries, axis=0)
-    refuse((at for at in summaries if _resembles_total(columns[at], parts)), "a total")
-    edges = (at for at in (0, len(names) - 1) if steps[at].any())
-    refuse((at for at in edges if summarises(columns[at], np.delete(columns, at, 0))), "a total")
+class _Sample:
+    """The first rounds of two or more columns. Each method yields the columns that it suspects."""
+
+    def __init__(self, values: np.ndarray, names: list[str]) -> None:
+        self.names, self.columns = names, np.nan_to_num(values[:1000]).T
+        self.rounds, self.steps = self.columns.shape[1], np.diff(self.columns)
+        self.sizes = abs(self.columns).max(axis=1)
+        self.whole = (self.columns == self.columns.round()).all(axis=1)
+        self.integers = self.whole & (self.sizes > 1)  # and not just flags
+
+    def ids(self) -> Iterator[int]:
+        """Integers that count 1, 2, 3, ..., or that have an id's name and behave like one."""
+        among_fractions = not self.whole.all()
+        for at in np.flatnonzero(self.integers).tolist():
+            column, steps = self.columns[at], self.steps[at]
+            counts = self.rounds > (2 if column[0] <= 1 else 3) and (steps == 1).all()
+            if counts and (among_fractions or at == 0):
+                yield at
+            elif _is_id(self.names[at]):
+                creeps = self.rounds > 4 and np.isin(steps, (0, 1)).mean() > 0.75
+                if among_fractions or creeps or len(set(column)) == self.rounds:
+                    yield at
+
+    def clocks(self) -> Iterator[int]:
+        """Rising fractions that have a clock's name."""
+        rising = ~self.whole & (self.steps > 0).all(axis=1) & (self.rounds > 1)
+        return (at for at in np.flatnonzero(rising).tolist() if _is_clock(self.names[at]))
+
+    def giants(self) -> Iterator[int]:
+        """Columns far above the usual one, and integers that are always twice all the others."""
+        ordered = np.sort(self.sizes)
+        usual = max(ordered[(len(ordered) - 2) // 2], 1)
+        leeway = np.where(self.integers, 4 if usual == 1 and self.rounds > 2 else 10, 100)
+        if self.rounds > 1:
+            yield from np.flatnonzero(self.sizes > leeway * usual).tolist()
+        if self.rounds > 3 and len(ordered) > 2:
+            above = self.columns.min(axis=1) > 2 * ordered[-2]
+            yield from np.flatnonzero(above & self.integers & self.steps.any(axis=1)).tolist()
+
+    def totals(self) -> Iterator[int]:
+        """A column named as a summary that looks like one, or one at an edge that is one."""
+        columns = self.columns
+        named = [at for at, name in enumerate(self.names) if _names_summary(name)]
+        parts = np.delete(columns, named, axis=0)
+        yield from (at for at in named[:5] + named[-5:] if _resembles_total(columns[at], parts))
+        for at, others in [(0, columns[1:]), (len(columns) - 1, columns[:-1])]:
+            if self.steps[at].any() and summarises(columns[at], others):
+                yield at
 
 
 def _resembles_total(column: np.ndarray, parts: np.ndarray) -> bool:
@@ -118,8 +155,13 @@ def _resembles_total(column: np.ndarray, parts: np.ndarray) -> bool:
 
 
 def summarises(line: np.ndarray, others: np.ndarray, tolerance: float = 1e-9) -> bool:
-    """Whether `line` is the sum or the mean of the rows of `others`, and not by mere chance."""
+    """Whether `line` is the sum or the mean of the rows of `others`, and not by mere chance.
+
+    A sum that clearly tops its parts may be off by their rounding.
+    """
     if min(others.shape) < 2 or np.isin(line, (-1, 0, 1)).all() or (others[0] == line).all():
         return False
-    total, slack = others.sum(axis=0), tolerance * abs(line).max()
-    return any(abs(line - total / count).max() <= slack for count in (1, len(others)))
+    total, size = np.einsum("ij->j", others), abs(line).max()
+    error = abs(line - total).max()
+    rounded = len(line) > 2 and error <= size / 50 and error < (size - abs(others).max()) / 10
+    return rounded or min(error, abs(line - total / len(others)).max()) <= tolerance * size

@@ -5,7 +5,13 @@ import numpy as np
 from rankfb_envs.checks import InputError, whole
 from rankfb_envs.limits import MAX_FEATURES
 from rankfb_envs.readers.arrays import check_size
-from rankfb_envs.readers.cells import is_missing, is_number, shows_decimal_comma, to_number
+from rankfb_envs.readers.cells import (
+    is_missing,
+    is_number,
+    refuse_twins,
+    shows_decimal_comma,
+    to_number,
+)
 
 
 def features(cells: list[str]) -> tuple[np.ndarray, list[str]]:
@@ -20,6 +26,7 @@ def features(cells: list[str]) -> tuple[np.ndarray, list[str]]:
         values = {kind: to_number(kind, comma) for kind in kinds}
         return np.array([values[cell] for cell in cells])[:, None], []
     whole("the number of different texts", len(kinds), 1, MAX_FEATURES)
+    refuse_twins(kinds)
     check_size("the context", (len(cells), len(kinds)))
     places = {kind: place for place, kind in enumerate(kinds)}
     return np.eye(len(kinds))[[places[cell] for cell in cells]], kinds

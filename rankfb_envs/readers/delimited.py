@@ -93,7 +93,8 @@ def _numbers_are_names(first: Row, below: list[list[str]]) -> bool:
         return True
     ids = [int(name) for name in names]
     sizes = [abs(int(cell)) for column in columns for cell in column if is_integer(cell)]
-    apart = min(ids) > 2 * max(sizes, default=1) or (any(fractional) and ids == sorted(set(ids)))
+    pivoted = any(fractional) or (skip and len(ids) > 2 and ids[-1] > max(sizes, default=0))
+    apart = min(ids) > 2 * max(sizes, default=1) or (pivoted and ids == sorted(set(ids)))
     if len(ids) > 1 and (apart or _counts(names, 0) or ids[:3] == [1, 2, 3]):
         raise InputError(
             f"line {first.line} ({', '.join(names[:3])}...) may be a header or a round: "

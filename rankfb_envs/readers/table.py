@@ -12,15 +12,16 @@ import numpy as np
 from rankfb_envs.checks import InputError, brief, flag
 from rankfb_envs.readers.arrays import check_size, read_npy
 from rankfb_envs.readers.blocks import Collector, Columns, Wanted
-from rankfb_envs.readers.cells import is_date, is_number
+from rankfb_envs.readers.cells import as_text, is_date, is_number, is_word
 from rankfb_envs.readers.columns import SETTLE, describe, find_named, refuse_doubtful, summarises
 from rankfb_envs.readers.contexts import features
 from rankfb_envs.readers.delimited import Row, find_separator, split_header
 from rankfb_envs.readers.files import FilePath, blaming, line_blocks, open_text, opening
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".npy")
+AS_PREFERENCES = "give it to RankFB-Dueling-v0 as preferences="
 
-_SAMPLE_LINES = 200
+_SAMPLE_LINES, _SAMPLE_CELLS = 200, 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,10 +106,12 @@ def _read(
         raise InputError("has no rows of numbers")
     values = np.frombuffer(found.values).reshape(-1, len(found.places))
     labels = tuple(found.texts[0]) if found.labelled else None
+    names = tuple(found.header[place] for place in found.places) if found.header else None
     if rounds:
+        if labels and wanted.columns is None:
+            _refuse_rows_of_actions(labels, names, values.shape[1])
         with np.errstate(all="ignore"):
             _refuse_totals_and_ids(values, found, labels[-1] if labels else "0")
-    names = tuple(found.header[place] for place in found.places) if found.header else None
     if wanted.context is None:
         return Table(values, names, labels)
     return Table(values, names, labels, *_contexts(found))
@@ -143,19 +146,31 @@ def _collect_text(
 def _collect_frame(frame: Any, wanted: Wanted) -> Collector:
     """Lines are counted as in the frame's file, where the header is line 1."""
     cells, header = np.asarray(frame), [str(name).strip() for name in frame.columns]
+    if cells.dtype.kind == "c":
+        raise InputError("must hold real numbers, not complex numbers")
     index = getattr(frame, "index", None)
     if index is not None and (index.name or index.dtype.kind == "O"):
         cells, header = np.column_stack([np.asarray(index, object), cells]), ["", *header]
-    rows = (Row(line, [str(cell).strip() for cell in row]) for line, row in enumerate(cells, 2))
-    sample = list(islice(rows, _SAMPLE_LINES))
+    rows = (Row(line, list(map(as_text, row))) for line, row in enumerate(cells, 2))
+    sample = list(islice(rows, min(_SAMPLE_LINES, 3 + _SAMPLE_CELLS // (len(header) + 1))))
     found = Collector(header, sample, wanted)
-    texts = {place: [str(cell).strip() for cell in cells[:, place]] for place in found.texts}
+    texts = {place: list(map(as_text, cells[:, place])) for place in found.texts}
     numbers = None  # unless the chosen cells convert, each is read as text
     with suppress(TypeError, ValueError, OverflowError):
         chosen = np.isin(range(found.width), found.places)
         numbers = np.asarray(cells if chosen.all() else np.where(chosen, cells, 0), float)
     found.add(numbers, texts, chain(sample, rows))
     return found
+
+
+def _refuse_rows_of_actions(
+    labels: tuple[str, ...], names: tuple[str, ...] | None, width: int
+) -> None:
+    if len(labels) > 1 and is_word(labels[0]):
+        if width == 1:
+            raise InputError("has a row for each name, and one action: give each name a column")
+        if names and len(labels) == width and set(labels) == set(names):
+            raise InputError(f"its rows and columns have the same names: {AS_PREFERENCES}")
 
 
 def _refuse_totals_and_ids(values: np.ndarray, found: Collector, last_label: str) -> None:

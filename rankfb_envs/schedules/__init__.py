@@ -1,19 +1,19 @@
 """Schedules: where a single learner's utilities come from."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from rankfb_envs import readers
 from rankfb_envs.checks import InputError, choice, known_options
-from rankfb_envs.model.ledger import Units
+from rankfb_envs.readers.table import AS_PREFERENCES
 from rankfb_envs.schedules.adversary import Adversary
-from rankfb_envs.schedules.base import Schedule
+from rankfb_envs.schedules.base import Schedule, split_options
 from rankfb_envs.schedules.function import Function
 from rankfb_envs.schedules.linear import Linear
 from rankfb_envs.schedules.oblivious import Alternate, Noisy, Stationary, Switch, Walk
-from rankfb_envs.schedules.preferences import first_fault
+from rankfb_envs.schedules.preferences import holds_win_rates
 from rankfb_envs.schedules.recorded import Replay, Voters
 from rankfb_envs.schedules.routing import MmluPro
 
@@ -47,8 +47,6 @@ NAMED: dict[str, type[Schedule]] = {
 DATASETS: dict[str, type[Schedule]] = {"mmlu-pro": MmluPro}
 """The names whose data fixes the actions."""
 
-_AS_PREFERENCES = "give it to RankFB-Dueling-v0 as preferences="
-
 
 def resolve(schedule: Any) -> Schedule:
     """The `Schedule` for anything that `schedule=` accepts.
@@ -62,16 +60,15 @@ def resolve(schedule: Any) -> Schedule:
         raise InputError(f"schedule must be an instance: {schedule.__name__}(), with brackets")
     if callable(schedule):
         return Function(schedule)
-    options = dict(schedule) if isinstance(schedule, Mapping) else {"name": schedule}
-    source = options.pop("name", "")
+    source, options = split_options("schedule", schedule)
     if "columns" not in options and readers.is_vote_log(source):
-        raise InputError(f"a log of votes is no schedule: {_AS_PREFERENCES}")
+        raise InputError(f"a log of votes is no schedule: {AS_PREFERENCES}")
     if hasattr(source, "columns"):
         return _build(_table, "a table", options, source)
     if not isinstance(source, str | os.PathLike):
         return _unless_preferences(_build(Replay, "an array", options, source))
     if source in ("arxiv", "llmfao"):
-        raise InputError(f"{source} is no schedule: {_AS_PREFERENCES}")
+        raise InputError(f"{source} is no schedule: {AS_PREFERENCES}")
     if not (suffix := Path(source).suffix.lower()):
         named = NAMED | DATASETS
         return _build(named[choice("schedule", source, named)], str(source), options)
@@ -103,11 +100,10 @@ def _table(
 
 def _unless_preferences(schedule: Any) -> Schedule:
     """Refuse win rates. Read as rounds, their columns would favour the worst arm."""
-    table = schedule.table
-    is_square = table.shape[0] == table.shape[1] and schedule.units == Units()
-    if is_square and table.min() < table.max() and not first_fault(table):
+    table, (offset, scale) = schedule.table, schedule.units
+    if table.shape[0] == table.shape[1] and holds_win_rates(offset + scale * table):
         raise InputError(
-            f"this table holds the chances that a row beats a column: {_AS_PREFERENCES}. "
+            f"this table holds the chances that a row beats a column: {AS_PREFERENCES}. "
             "If its rows are rounds, pass schedules.Replay(values)."
         )
     return schedule

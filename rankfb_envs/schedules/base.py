@@ -1,7 +1,10 @@
 """What every schedule offers an environment."""
 
 import abc
+from collections.abc import Mapping
+from typing import Any
 
+from rankfb_envs.checks import InputError
 from rankfb_envs.model.ledger import Units
 from rankfb_envs.model.process import Process
 
@@ -24,6 +27,9 @@ class Schedule(abc.ABC):
     feature_names: tuple[str, ...] | None = None
     """The names of the context's numbers."""
 
+    notes: tuple[str, ...] = ()
+    """What a command says of its data, such as their credit."""
+
     units: Units = Units()
     """The map between the user's utilities and [-1, 1]."""
 
@@ -35,3 +41,11 @@ class Schedule(abc.ABC):
 def step_length(q: float, horizon: int) -> float:
     """The length of each of the T - 1 steps in a path of length T^q; at most 1."""
     return min(1.0, horizon**q / max(horizon - 1, 1))
+
+
+def split_options(option: str, given: Any) -> tuple[Any, dict[str, Any]]:
+    """What was `given`, with no options; or a mapping's "name", with its other entries."""
+    options = dict(given) if isinstance(given, Mapping) else {"name": given}
+    if "name" not in options:
+        raise InputError(f'{option} has options, but no "name" to give its name or path')
+    return options.pop("name"), options

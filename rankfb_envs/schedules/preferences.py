@@ -1,7 +1,7 @@
 """Duels from a preference matrix, whose entry P[a, b] is the chance that a beats b."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from rankfb_envs import datasets, ratings, readers
 from rankfb_envs.checks import InputError, brief, choice, known_options, whole
 from rankfb_envs.limits import MAX_PAIRWISE_ARMS
+from rankfb_envs.schedules.base import split_options
 from rankfb_envs.schedules.recorded import Replay
 
 _ROUNDING = 0.0101  # of two chances, each given to two decimals
@@ -23,10 +24,10 @@ class Preferences:
         if given.ndim != 2 or given.shape[0] != given.shape[1]:
             raise InputError(f"preferences must be a square matrix, not of shape {given.shape}")
         whole("the number of arms", len(given), 2, MAX_PAIRWISE_ARMS)
-        np.fill_diagonal(given, np.nan_to_num(given.diagonal(), nan=0.5))
-        if fault := first_fault(given, names):
+        if fault := _first_fault(given, names):
             raise InputError(f"preferences: {fault}")
         self.matrix = 0.5 + (given - given.T) / 2
+        np.fill_diagonal(self.matrix, 0.5)
         self.beats = self.matrix - ties / 2
         np.fill_diagonal(self.beats, 0.0)
         self.names, self.notes = names, list[str]()
@@ -47,8 +48,17 @@ class Preferences:
         return Replay(self.matrix[:, copeland.argmax()], self.names)
 
 
-def first_fault(matrix: np.ndarray, names: Sequence[str] | None = None) -> str:
+def holds_win_rates(table: np.ndarray) -> bool:
+    """Whether a square table is a preference matrix, in shares or percent, and not by chance."""
+    if table.min() == table.max() or (len(table) == 2 and not table.diagonal().any()):
+        return False
+    return any(not _first_fault(np.round(table / full, 12)) for full in (1, 100))
+
+
+def _first_fault(matrix: np.ndarray, names: Sequence[str] | None = None) -> str:
     """Why a square matrix is no preference matrix, or "" if it is one."""
+    diagonal, matrix = np.nan_to_num(matrix.diagonal(), nan=0.5), matrix.copy()
+    np.fill_diagonal(matrix, diagonal if diagonal.any() else 0.5)
 
     def cell(a: int, b: int) -> str:
         place = f"{brief(names[a])}, {brief(names[b])}" if names else f"{a}, {b}"
@@ -58,15 +68,14 @@ def first_fault(matrix: np.ndarray, names: Sequence[str] | None = None) -> str:
         return f"{cell(a, b)} is not a chance between 0 and 1"
     for a, b in np.argwhere(abs(matrix + matrix.T - 1) > _ROUNDING)[:1]:
         if a == b:
-            return f"{cell(a, a)}, but an arm against itself must be 0.5 or empty"
+            return f"{cell(a, a)}, but an arm against itself must be 0.5, empty or always 0"
         return f"{cell(a, b)} and {cell(b, a)} must sum to 1, with a tie as half a win for each"
     return ""
 
 
 def resolve_preferences(given: Any) -> Preferences:
-    """For a matrix, a path, a frame or a data set's name; a mapping adds the reader's options."""
-    options = dict(given) if isinstance(given, Mapping) else {"name": given}
-    source = options.pop("name", "")
+    """For a matrix, `Votes`, a path, a frame or a data set's name. A mapping adds options."""
+    source, options = split_options("preferences", given)
     is_text = isinstance(source, str | os.PathLike)
     if hasattr(source, "columns") or (is_text and Path(source).suffix):
         is_json = is_text and "json" in Path(source).suffix.lower()
@@ -77,6 +86,8 @@ def resolve_preferences(given: Any) -> Preferences:
         return _from_file(source, **options)
     for option in options:
         raise InputError(f"preferences has the option {option!r} only with a file or a frame")
+    if isinstance(source, readers.Votes):
+        return _from_votes(ratings.Crosstable.of(source))
     if not is_text:
         return Preferences(source)
     name = choice("preferences", source, ("arxiv", "llmfao"))

@@ -25,3 +25,4 @@ class MmluPro(Voters):
             contexts=np.eye(len(exam.subjects))[exam.subject],
         )
         self.feature_names = exam.subjects
+        self.notes = (f"Data: {datasets.CREDITS['mmlu-pro']}.",)

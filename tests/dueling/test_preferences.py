@@ -10,7 +10,7 @@ from gymnasium.utils.env_checker import check_env
 from scipy import stats
 
 import rankfb_agents
-from rankfb_envs import InputError, play, registry, schedules
+from rankfb_envs import InputError, play, readers, registry, schedules
 from support import transcript
 
 SAVED = Path(__file__).parents[1] / "readers" / "saved"
@@ -83,7 +83,7 @@ def test_spellings_of_one_matrix(tmp_path, text):
         ([[0.5, 0.7], [0.4, 0.5]], {}, r"P\[0, 1\] = 0.7 and P\[1, 0\] = 0.4 must sum to 1"),
         ([[0.5, 1.5], [-0.5, 0.5]], {}, r"P\[0, 1\] = 1.5 is not a chance"),
         ([[0.5, np.nan], [0.5, 0.5]], {}, r"P\[0, 1\] = nan"),
-        (pd.DataFrame({"x": [0, 0], "y": [1, 0]}), {}, r"P\['x', 'x'\] = 0.*itself"),
+        (pd.DataFrame({"x": [0, 0], "y": [1, 0.5]}), {}, r"P\['x', 'x'\] = 0.*itself"),
         (pd.DataFrame(RATES, list("abd"), list("abc")), {}, "row 'd' has no column"),
         (pd.DataFrame({"left": [*"ac"], "right": [*"bd"], "winner": "tie"}), {}, "'a' to 'c'"),
         (CYCLE, {}, 'winner="copeland".*"borda"'),
@@ -142,3 +142,32 @@ def test_the_checker_passes_and_native_copies_match():
         envs.reset(seed=0)
         seen.append([step[:2] for step in transcript(envs, actions)])
     assert seen[0] == seen[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0,0.7,0.8\n0.3,0,0.6\n0.2,0.4,0\n",
+        "a,b,c\n50,70,80\n30,50,60\n20,40,50\n",
+        ",a,b,c\nc,0.2,0.4,0.5\na,0.5,0.7,0.8\nb,0.3,0.5,0.6\n",
+        "model,a,b,c\na,0.5,0.6,0.7\nb,0.2,0.5,0.5\nc,0.1,0.3,0.5\n",
+        ",a,b,c\na,0,7,8\nb,3,0,6\nc,2,4,0\n",
+    ],
+    ids=["zero diagonal", "percent", "sorted rows", "ties left out", "counts"],
+)
+def test_no_table_of_pairs_is_played_as_rounds(text, tmp_path):
+    (tmp_path / "pairs.csv").write_text(text)
+    with pytest.raises(InputError, match="preferences="):
+        schedules.resolve(tmp_path / "pairs.csv")
+
+
+def test_a_diagonal_of_zeros_is_an_even_chance():
+    env = make(np.array(RATES) * (1 - np.eye(3)), horizon=10)
+    assert results(env, [1, 2], 10).sum() == 10
+    assert env.regret == pytest.approx(10 * (0.2 + 0.3) / 2)
+
+
+def test_votes_that_were_read_duel_as_their_file_does():
+    log = SAVED / "votes.csv"
+    both = [results(make(given), [0, 2], 50).tolist() for given in (log, readers.read_votes(log))]
+    assert both[0] == both[1]

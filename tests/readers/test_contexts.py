@@ -80,3 +80,12 @@ def test_a_matrix_keeps_its_row_names_and_refuses_repeats(write):
     assert read_matrix(write(";a;b\nJ. Li;0,5;1\n")).row_names == ("J. Li",)
     with pytest.raises(InputError, match="more than one row named 'Al'"):
         read_matrix(write(",a,b\nAl,1,2\nAl,2,1\n"))
+
+
+@pytest.mark.parametrize(
+    ("meals", "cause"), [(["tea", None], "missing in round 2"), (["tea", "Tea"], "may be one name")]
+)
+def test_a_gap_or_a_second_spelling_is_no_new_feature(meals, cause):
+    frame = pd.DataFrame({"meal": meals, "a": [0.5, 0.25], "b": [0.1, 0.3]})
+    with pytest.raises(InputError, match=cause):
+        read_table(frame, context=["meal"])

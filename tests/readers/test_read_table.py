@@ -1,6 +1,7 @@
 """Text and .npy tables as people, spreadsheets, pandas, R and NumPy write them."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from rankfb_envs.checks import InputError
@@ -184,3 +185,39 @@ def test_npy_header_is_not_trusted(tmp_path, rows):
         np.lib.format.write_array_header_1_0(stream, header)
     with pytest.raises(InputError, match="not a whole"):
         read_table(tmp_path / "u.npy")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("participant,a,b\n11,9,15\n12,12,14\n13,13,9\n14,8,12\n", "'participant'.* an id"),
+        ("month,a,b\n11,15,9\n12,14,19\n1,9,18\n2,16,8\n3,7,9\n4,9,9\n", "'month'.* an id"),
+        ("age,a,b\n23,4,5\n31,2,4\n27,3,3\n45,1,2\n", "'age'.* another scale"),
+        ("a,b,Avg score\n0.1,0.25,0.18\n0.5,0.15,0.33\n0.9,0.2,0.55\n", "'Avg score'.* a total"),
+        ("a,b,Summe\n0.41,0.22,0.64\n0.51,0.42,0.92\n0.31,0.42,0.73\n", "'Summe'.* a total"),
+        ("a,b,c\n0.41,0.51,0.31\n0.22,0.42,0.42\n0.64,0.92,0.73\n", "last row .* a summary"),
+        ("user,3,7,12\nann,4,5,1\nbo,2,3,5\n", "may be a header"),
+        ("drink,score\ntea,0.5\ncoffee,0.3\n", "a row for each name"),
+        ("a,b,c\n59.1,58.2,1:01.3\n58.9,59.0,1:00.2\n", "'1:01.3' is not a plain number"),
+    ],
+)
+def test_what_would_be_played_or_dropped_in_error(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
+@pytest.mark.parametrize("shape", [(4, 3), (6, 4), (3, 8), (50, 3)])
+def test_ordinary_ratings_are_seldom_in_doubt(shape):
+    rng, refused = np.random.default_rng(0), 0
+    for _ in range(100):
+        for values in (rng.integers(1, 6, shape), rng.random(shape).round(2)):
+            try:
+                assert (read_table(pd.DataFrame(values).add_prefix("a")).values == values).all()
+            except InputError:
+                refused += 1
+    assert refused <= 2
+
+
+def test_a_frame_loses_no_imaginary_part():
+    with pytest.raises(InputError, match="complex"):
+        read_table(pd.DataFrame({"a": [1j, 0.5], "b": [0.5, 0.25]}))
