@@ -33,9 +33,9 @@ class Match:
         self.names = self._own(self.env.action_names)
 
     @property
-    def regret(self) -> float:
-        """The last learner's. With contexts, it is against each round's best action."""
-        return self._own(self.env.dynamic_regret if self.setting.n_features else self.env.regret)
+    def regrets(self) -> tuple[float, float]:
+        """The last learner's, against the best fixed action and against each round's best."""
+        return self._own(self.env.regret), self._own(self.env.dynamic_regret)
 
     def play(self, learner: Any, on_round: Callable[[int, dict[str, Any]], object]) -> None:
         """Play from the start, with an agent's name or with what builds one."""

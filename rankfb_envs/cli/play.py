@@ -38,8 +38,10 @@ def play(
         if has_rivals
         else env_id
     )
-    for note in getattr(match.env, "notes", []) if "schedule" in given else []:
-        say(note)
+    if given.keys() & {"schedule", "preferences"}:
+        for note in getattr(match.env, "notes", []):
+            if not note.startswith(f"{len(match.names):,} actions:"):  # the rules list them
+                say(note)
     person.explain()
     say()
     history: list[dict[str, Any]] = []
@@ -76,18 +78,19 @@ def _show_utilities(person: "Person", utilities: np.ndarray, places: int) -> Non
 def _show_regrets(match: "Match", rounds: int, places: int) -> None:
     from rankfb_envs.cli.match import references
 
-    regrets = {"you": match.regret}
+    regrets = {"you": match.regrets}
     with progress_bar() as bar:
         for name in bar.track(references(), description="The reference agents are playing"):
             with contextlib.suppress(Unsupported):
                 match.play(name, lambda t, info: t < rounds)
-                regrets[name] = match.regret
-    table = _table("Learner", "Regret")
-    for name in sorted(regrets, key=regrets.__getitem__):
-        table.add_row(name, f"{regrets[name]:z.{places}f}", style="bold" if name == "you" else None)
+                regrets[name] = match.regrets
+    table = _table("Learner", "Regret", "Dynamic regret")
+    for name in sorted(regrets, key=lambda name: regrets[name][match.setting.n_features > 0]):
+        figures = (f"{regret:z.{places}f}" for regret in regrets[name])
+        table.add_row(name, *figures, style="bold" if name == "you" else None)
     say()
-    best = "each round's best action" if match.setting.n_features else "the best fixed action"
-    say(f"Regret against {best}, after {rounds} round{'s' * (rounds > 1)}:")
+    played = f"{rounds} round{'s' * (rounds > 1)}"
+    say(f"Regret against the best fixed action, and each round's best, after {played}:")
     console().print(table)
     if match.setting.n_players > 1:
         say("Each learner met new opponents, which reacted to its own play.")

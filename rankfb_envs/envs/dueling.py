@@ -79,11 +79,7 @@ class Dueling(SingleEnv):
             instance_seed=instance_seed,
             render_mode=render_mode,
         )
-        self._data_notes = [] if matrix is None else matrix.notes
-
-    @property
-    def notes(self) -> list[str]:
-        return super().notes + self._data_notes
+        self._data_notes = schedule.notes if matrix is None else tuple(matrix.notes)
 
 
 def _holds_chances(schedule: schedules.Schedule) -> bool:

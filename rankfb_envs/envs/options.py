@@ -14,13 +14,18 @@ class FixedOptions:
     """Refuses an assignment to an option of the constructor, unless a property takes it."""
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in _options_of(type(self)) and "episode" in vars(self):  # type: ignore[arg-type]
-            raise AttributeError(f"{name} cannot be changed: make a new environment")
+        if name in options_of(type(self)) and "episode" in vars(self):  # type: ignore[arg-type]
+            refuse_change(name)
         object.__setattr__(self, name, value)
 
 
+def refuse_change(name: str) -> None:
+    raise AttributeError(f"{name} cannot be changed: make a new environment")
+
+
 @functools.cache
-def _options_of(env_class: type) -> frozenset[str]:
+def options_of(env_class: type) -> frozenset[str]:
+    """The constructor's options that no property can set."""
     ours = [base for base in env_class.__mro__ if base.__module__.startswith("rankfb_envs.")]
     names = {name for base in ours for name in inspect.signature(base).parameters}
     return frozenset(n for n in names if not getattr(getattr(env_class, n, None), "fset", None))
@@ -36,11 +41,13 @@ def check_time_limit(steps: Any, horizon: int) -> None:
 
 
 def time_limit_of_make() -> Any:
-    """The `max_episode_steps` of the `gym.make` call that is building an environment, if any.
+    """The `max_episode_steps` of the `gym.make` call that is under way, or of its spec.
 
     Gymnasium hands it to no constructor, so this reads it from the call's own frame.
     """
     frame: Any = sys._getframe()
     while frame is not None and frame.f_code is not inspect.unwrap(gym.make).__code__:
         frame = frame.f_back
-    return frame and frame.f_locals.get("max_episode_steps")
+    given = frame.f_locals if frame else {}
+    registered = getattr(given.get("env_spec"), "max_episode_steps", None)
+    return given.get("max_episode_steps") or registered

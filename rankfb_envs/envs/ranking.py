@@ -80,6 +80,7 @@ class RankingEnv(SingleEnv):
             render_mode=render_mode,
         )
         self.feature_names = schedule.feature_names if self.contextual else None
+        self._data_notes = schedule.notes
 
 
 class InstFull(RankingEnv):
@@ -127,8 +128,8 @@ class Contextual(RankingEnv):
 
     The round is that of `RankFB-InstBandit-v0`. The observation is a dict: `ranking` is that of the
     round before, and `context` and `available` are those of the round to play. An id that is not
-    available is legal, gains -1 and ranks last. A schedule with no context
-    shows the constant 1. Judge a learner here by `dynamic_regret`.
+    available is legal, gains -1 and ranks last; where data are rescaled, -1 is their `low`. A
+    schedule with no context shows the constant 1. Judge a learner here by `dynamic_regret`.
     """
 
     feedback, bandit, contextual = "instant", True, True

@@ -31,6 +31,7 @@ class SingleEnv(Guarded, FixedOptions, gym.Env[Any, Any]):
 
     metadata = rendering.METADATA
     feature_names: tuple[str, ...] | None = None
+    _data_notes: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -89,13 +90,13 @@ class SingleEnv(Guarded, FixedOptions, gym.Env[Any, Any]):
 
     @property
     def notes(self) -> list[str]:
-        """What a command says of the data: its actions, and the noise in its units."""
+        """What a command says of the data: its actions, the noise in its units, and its source."""
         names, tau, scale = self._names or (), self.setting.tau, self._ledger.scale
         listed = ", ".join(names[:30]) + ", ..." * (len(names) > 30)
         notes = [f"{len(names):,} actions: {listed}"] if names else []
         if self.setting.ranked and (names or scale != 1):
             notes.append(f"The noise, tau = {tau:g}, is {tau * scale:g} in the data's units.")
-        return notes
+        return [*notes, *self._data_notes]
 
     @property
     def regret(self) -> float:

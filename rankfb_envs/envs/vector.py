@@ -14,7 +14,7 @@ from rankfb_envs import limits, registry
 from rankfb_envs.checks import InputError, brief, choice, whole
 from rankfb_envs.envs.buffer import InputBuffer
 from rankfb_envs.envs.copies import make_copies
-from rankfb_envs.envs.options import check_time_limit
+from rankfb_envs.envs.options import check_time_limit, options_of, refuse_change
 from rankfb_envs.envs.single import SingleEnv, with_context
 from rankfb_envs.envs.stepping import Stepper
 from rankfb_envs.model.batch import Batch
@@ -57,7 +57,7 @@ class NativeVectorEnv(Guarded, VectorEnv[Any, Any, Any]):
         self.envs = make_copies(env_class, self.num_envs, options, one_thread=threads == 1)
         first = self.envs[0]
         check_time_limit(max_episode_steps, first.setting.horizon)
-        self.setting, self.render_mode = first.setting, first.render_mode
+        self.setting = first.setting
         self.metadata = first.metadata | {"autoreset_mode": self.autoreset_mode}
         self.single_action_space = first.action_space
         self.single_observation_space = first.observation_space
@@ -68,6 +68,20 @@ class NativeVectorEnv(Guarded, VectorEnv[Any, Any, Any]):
         self._buffer = InputBuffer("the actions", self._batch.moves, self.action_space.shape)
         self._runs_python, self._reveal = first.runs_python, first.episode.seat.reveal
         self._scalar, self._started = first.observation_space.shape == (), False
+        self._fixed = options_of(type(first)) | options_of(type(self))  # type: ignore[arg-type]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in vars(self).get("_fixed", ()):
+            refuse_change(name)
+        super().__setattr__(name, value)
+
+    @property
+    def render_mode(self) -> str | None:
+        return self.envs[0].render_mode
+
+    @render_mode.setter
+    def render_mode(self, mode: str | None) -> None:
+        self.set_attr("render_mode", mode)
 
     @property
     def regret(self) -> np.ndarray:
@@ -75,6 +89,11 @@ class NativeVectorEnv(Guarded, VectorEnv[Any, Any, Any]):
         regrets = np.empty(self.num_envs)
         self._batch.audit(regrets, np.empty((self.num_envs, 0)))
         return regrets
+
+    @property
+    def dynamic_regret(self) -> np.ndarray:
+        """Each copy's regret so far against the best action of each round."""
+        return np.array(self.get_attr("dynamic_regret"))
 
     @property
     def np_random_seed(self) -> Any:
@@ -154,7 +173,6 @@ class NativeVectorEnv(Guarded, VectorEnv[Any, Any, Any]):
             raise InputError(f"{len(values)} values were given for {self.num_envs} copies")
         for env, value in zip(self.envs, values, strict=True):
             setattr(env, name, value)
-        self.render_mode = self.envs[0].render_mode
 
     def close_extras(self, **options: Any) -> None:
         for env in getattr(self, "envs", ()):  # older Gymnasium closes what failed to build

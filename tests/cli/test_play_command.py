@@ -30,7 +30,7 @@ def session(monkeypatch, capsys):
 
 
 def regrets(output):
-    rows = re.findall(r"^ (\S+) +(-?\d+\.\d+) $", output.partition("Learner")[2], re.MULTILINE)
+    rows = re.findall(r"^ (\S+) +(-?\d+\.\d+) +\S+ $", output.partition("Learner")[2], re.MULTILINE)
     return {name: float(value) for name, value in rows}
 
 
@@ -239,3 +239,17 @@ def test_ctrl_c_leaves_no_traceback():
         process.send_signal(signal.SIGINT)
         assert process.communicate()[1] == b""
     assert process.returncode == 130
+
+
+def test_both_regrets_are_shown(session):
+    options = "--set schedule=[[1,0],[0,0.5]] --set k=1"
+    output = session(f"RankFB-InstBandit-v0 {options}", b"0\n0\n")[1]
+    assert re.search(r"you +0\.000 +0\.500", output)
+
+
+def test_the_data_are_credited_and_their_actions_listed_once(session):
+    output = session("RankFB-Dueling-v0 --set preferences=llmfao --set winner=borda", b"q\n")[1]
+    assert "Ustalov" in output
+    assert "Bradley-Terry fit" in output
+    output = session("RankFB-InstBandit-v0 --set schedule=mmlu-pro", b"q\n")[1]
+    assert (output.count("Wang et al."), output.count("gemma-7b")) == (1, 1)

@@ -1,5 +1,7 @@
 """What is set on an environment from outside takes effect, or is refused."""
 
+from dataclasses import replace
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -37,6 +39,8 @@ def test_an_option_cannot_be_assigned(name):
         setattr(gym.make(ID).unwrapped, name, 5)
     with pytest.raises(AttributeError, match=f"{name} cannot be changed"):
         gym.make_vec(ID, 2).set_attr(name, 5)
+    with pytest.raises(AttributeError, match=f"{name} cannot be changed"):
+        setattr(gym.make_vec(ID, 2).unwrapped, name, 5)
 
 
 def test_the_render_mode_can_be_assigned():
@@ -72,3 +76,28 @@ def test_copies_have_their_own_seeds_and_attributes():
     assert native.np_random_seed == sync.np_random_seed == (4, 5)
     assert [rng.random() for rng in native.np_random] == [rng.random() for rng in sync.np_random]
     assert native.get_attr("label") == ("left", "right")
+
+
+def test_a_time_limit_in_the_spec_is_refused_too():
+    spec = replace(gym.spec(ID), max_episode_steps=200)
+    with pytest.raises(InputError, match="use horizon=200"):
+        gym.make(spec)
+    assert gym.make(spec, max_episode_steps=-1).setting.horizon == 10_000
+
+
+def test_a_vector_environment_takes_a_render_mode_but_no_other_option():
+    envs = gym.make_vec(ID, 2)
+    envs.reset()
+    envs.render_mode = "ansi"
+    assert all("no feedback yet" in frame for frame in envs.render())
+    for name in ("threads", "autoreset_mode", "num_envs"):
+        with pytest.raises(AttributeError, match=f"{name} cannot be changed"):
+            setattr(envs, name, 1)
+
+
+def test_each_copy_has_a_running_dynamic_regret():
+    envs = gym.make_vec(ID, 2, k=1, schedule=[[1, 0], [0, 0.5], [0, 0]])
+    envs.reset(seed=0)
+    for _ in range(2):
+        envs.step([[0], [1]])
+    assert (envs.regret.tolist(), envs.dynamic_regret.tolist()) == ([0, 0.5], [0.5, 1])

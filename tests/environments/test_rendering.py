@@ -71,3 +71,12 @@ def test_record_video_writes_every_frame(tmp_path):
     (video,) = (tmp_path / "videos").glob("*.mp4")
     with VideoFileClip(video) as clip:
         assert (clip.n_frames, clip.size) == (4, [640, 384])
+
+
+def test_with_contexts_the_regret_shown_is_dynamic():
+    options = {"schedule": [[1, 0], [0, 0.5]], "k": 1, "reveal": True, "render_mode": "ansi"}
+    env = registry.make("RankFB-Contextual-v0", **options)
+    env.reset(seed=0)
+    env.step([0])
+    env.step([0])
+    assert "dynamic regret 0.50" in env.render()

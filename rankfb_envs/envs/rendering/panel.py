@@ -49,7 +49,9 @@ class Panel:
         shown = ledger.in_units(utility[rows]) if revealed else None
         parts = [title, f"round {ledger.t:,} of {setting.horizon:,}"]
         if shown is not None:
-            parts.append(f"regret {ledger.regret():,.{decimals(shown) - 1}f}")
+            regret = ledger.dynamic_regret() if setting.n_features else ledger.regret()
+            kind = "dynamic regret" if setting.n_features else "regret"
+            parts.append(f"{kind} {regret:,.{decimals(shown) - 1}f}")
         if len(rows) < setting.n_actions:
             parts.append(f"the {len(rows)} most played of {setting.n_actions:,} actions")
         feedback = describe_feedback(setting, labels, seat.observation, MOST_ROWS)
