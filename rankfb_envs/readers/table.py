@@ -109,7 +109,7 @@ def _read(
     names = tuple(found.header[place] for place in found.places) if found.header else None
     if rounds:
         if labels and wanted.columns is None:
-            _refuse_rows_of_actions(labels, names, values.shape[1])
+            _refuse_rows_of_actions(labels, names, values)
         with np.errstate(all="ignore"):
             _refuse_totals_and_ids(values, found, labels[-1] if labels else "0")
     if wanted.context is None:
@@ -164,13 +164,25 @@ def _collect_frame(frame: Any, wanted: Wanted) -> Collector:
 
 
 def _refuse_rows_of_actions(
-    labels: tuple[str, ...], names: tuple[str, ...] | None, width: int
+    labels: tuple[str, ...], names: tuple[str, ...] | None, values: np.ndarray
 ) -> None:
+    width = values.shape[1]
     if len(labels) > 1 and is_word(labels[0]):
         if width == 1:
             raise InputError("has a row for each name, and one action: give each name a column")
         if names and len(labels) == width and set(labels) == set(names):
             raise InputError(f"its rows and columns have the same names: {AS_PREFERENCES}")
+    if width == 2 and _are_crossed(labels[:1000], values[:1000, 0].tolist()):
+        raise InputError(
+            "may be a long table, with a row for each label and id: give each id its own column, "
+            f"or {SETTLE}"
+        )
+
+
+def _are_crossed(labels: tuple[str, ...], ids: list[float]) -> bool:
+    """Whether labels repeat, and ids do, but no pair of them does."""
+    pairs = set(zip(labels, ids, strict=True))
+    return len(pairs) == len(ids) >= 2 * max(len(set(labels)), len(set(ids)))
 
 
 def _refuse_totals_and_ids(values: np.ndarray, found: Collector, last_label: str) -> None:

@@ -197,6 +197,7 @@ def test_npy_header_is_not_trusted(tmp_path, rows):
         ("a,b,Summe\n0.41,0.22,0.64\n0.51,0.42,0.92\n0.31,0.42,0.73\n", "'Summe'.* a total"),
         ("a,b,c\n0.41,0.51,0.31\n0.22,0.42,0.42\n0.64,0.92,0.73\n", "last row .* a summary"),
         ("user,3,7,12\nann,4,5,1\nbo,2,3,5\n", "may be a header"),
+        ("who,item,score\nann,7,4\nann,2,3\nbo,7,5\nbo,2,3\n", "may be a long table"),
         ("drink,score\ntea,0.5\ncoffee,0.3\n", "a row for each name"),
         ("a,b,c\n59.1,58.2,1:01.3\n58.9,59.0,1:00.2\n", "'1:01.3' is not a plain number"),
     ],
