@@ -19,7 +19,9 @@ def exchange(episode: GameEpisode, buffers: dict[str, InputBuffer]) -> Exchange:
     kernel, are most of a step's cost.
     """
     step, array, count = episode.step, np.ndarray, len(buffers)
-    inputs = [(player, own.values.dtype, own.values.data) for player, own in buffers.items()]
+    inputs: list[Any] = [
+        (player, own.values.dtype, own.values.data) for player, own in buffers.items()
+    ]
     puts = {player: own.put for player, own in buffers.items()}
     outputs = [(p, seat.observation.copy) for p, seat in zip(buffers, episode.seats, strict=True)]
     unpaid, nobody = dict.fromkeys(buffers, 0.0).copy, dict.fromkeys(buffers, False).copy
