@@ -1,5 +1,6 @@
 """The `rankfb` command. Each subcommand imports what it needs only when it runs."""
 
+import gc
 import io
 import sys
 
@@ -44,6 +45,7 @@ app.command()(labs.grade)
 
 def main() -> None:
     """Run the command. Bad input gives one line on standard error, and exit status 1."""
+    gc.set_threshold(100_000)  # importing and compiling make many objects and little garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # escape what the console cannot encode
             stream.reconfigure(errors="backslashreplace")

@@ -106,6 +106,14 @@ def inline(function: Function) -> Function:
     return cast(Function, Kernel(function, inline=True))
 
 
+def on_demand(function: Function) -> Function:
+    """Compile a kernel that most runs never reach only when a call does, and not with its callers.
+
+    It must be importable by name. If Ctrl-C stops that compilation, its callers stop at the call.
+    """
+    return cast(Function, Kernel(function, on_demand=True))
+
+
 def loop(function: Function) -> Function:
     """Compile a long-running kernel, during which other threads may run."""
     return cast(Function, Kernel(function, nogil=True))

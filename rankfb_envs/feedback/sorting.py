@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rankfb_envs.compiled import Floats, Ints, IntTable, State, inline, kernel
+from rankfb_envs.compiled import Floats, Ints, IntTable, State, inline, kernel, on_demand
 
 _CROWD = 12  # a bucket with more than this is dealt into buckets again
 
@@ -22,7 +22,7 @@ class Sorter(State):
         self.ends = np.zeros(length + 1, np.int64)
         self.crowded = np.zeros((length // _CROWD + 1, 2), np.int64)
 
-    @kernel
+    @on_demand
     def sort(self, keys: Floats, ties: Floats) -> None:
         """Overwrite `order` with the indices by descending key, then by descending `ties`."""
         order = self.order

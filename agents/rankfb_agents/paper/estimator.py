@@ -7,7 +7,7 @@ import numpy as np
 
 from rankfb_envs import limits
 from rankfb_envs.checks import InputError, brief, positive, real, whole
-from rankfb_envs.compiled import Floats, Ints, State, inline, kernel
+from rankfb_envs.compiled import Floats, Ints, State, inline, kernel, on_demand
 from rankfb_envs.envs.buffer import InputBuffer
 from rankfb_envs.model.arithmetic import log
 from rankfb_envs.model.move import Move
@@ -76,7 +76,7 @@ class Estimator(State):
                     self._refresh(action)
             pairs_won[action] = copies[action] = 0
 
-    @kernel
+    @on_demand
     def count_places(self, ids: Ints, places: Ints, top: int, sign: int) -> None:
         """The same for ids with their places, where those at `top` are the unordered rest."""
         last, start = len(self.utility) - 1, 0

@@ -5,7 +5,7 @@ import numpy as np
 from rankfb_agents.paper.estimator import Estimator
 from rankfb_envs import limits
 from rankfb_envs.checks import InputError
-from rankfb_envs.compiled import Floats, Int32Table, Ints, State, inline, kernel
+from rankfb_envs.compiled import Floats, Int32Table, Ints, State, inline, on_demand
 from rankfb_envs.setting import Setting
 
 _NOTHING = -1  # marks the slot of a ranking that Algorithm 1 has no use for
@@ -105,7 +105,7 @@ class Window(State):
             for other in range(last):
                 utility[other] = estimator.utility_of(wins[other], held - wins[other])
 
-    @kernel
+    @on_demand
     def _tabulate(self) -> None:
         for wins in range(len(self.by_wins)):
             self.by_wins[wins] = self.estimator.utility_of(wins, self.held - wins)
