@@ -37,6 +37,18 @@ def test_what_the_console_cannot_encode_is_escaped(tmp_path):
     assert any(out.iterdir())
 
 
+def test_so_is_a_rendering_that_is_printed(tmp_path):
+    table = tmp_path / "dishes.csv"
+    table.write_text("soup,crêpe\n1,0\n0.5,0\n", encoding="utf-8")
+    code = f"""import gymnasium as gym
+env = gym.make("rankfb_envs:RankFB-InstFull-v0", schedule={str(table)!r}, render_mode="human")
+env.reset()
+env.step([1, 0])"""
+    finished = run([sys.executable, "-c", code], PYTHONIOENCODING="ascii", MPLBACKEND="agg")
+    assert finished.returncode == 0
+    assert rb"cr\xeape" in finished.stdout
+
+
 @pytest.mark.parametrize("launcher", LAUNCHERS, ids=["module", "script"])
 @pytest.mark.parametrize(("module", "status"), [("numpy", -signal.SIGINT), ("numba", 130)])
 def test_ctrl_c_during_an_import_prints_nothing(tmp_path, launcher, module, status):

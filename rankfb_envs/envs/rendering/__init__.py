@@ -1,5 +1,6 @@
 """Showing a round as text, as a picture or in a window."""
 
+import sys
 from typing import Any
 
 from rankfb_envs.checks import choice
@@ -37,7 +38,8 @@ class Screen:
             return picture.as_pixels(view)
         self._window = self._window or picture.open_window(view)
         if self._window is None:
-            print(as_text(view))
+            encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+            print(as_text(view).encode(encoding, "backslashreplace").decode(encoding))
         else:
             picture.update_window(self._window, view, 1 / METADATA["render_fps"])
         return None
