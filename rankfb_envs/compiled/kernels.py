@@ -34,13 +34,15 @@ class _Once:
         return vars(kernel)[name]
 
 
-class Kernel:
+class Kernel(property):
     """A function or method that is compiled when first called, from Python or another kernel.
 
-    Kernels allocate nothing, so they are built without reference counting.
+    Kernels allocate nothing, so they are built without reference counting. It is a property so
+    that looking a method up, which is a large part of a short call, runs no Python.
     """
 
     def __init__(self, function: Callable[..., Any], virtual: bool = False, **flags: bool) -> None:
+        super().__init__(self._bind_first)
         functools.update_wrapper(self, function)
         self.function, self.virtual, self.flags = function, virtual, flags
         self.owner: type | None = None
@@ -92,8 +94,10 @@ class Kernel:
     def __call__(self, *arguments: Any) -> Any:
         return (self.function if INTERPRETED else self.dispatcher)(*arguments)
 
-    def __get__(self, state: Any, owner: type | None = None) -> Any:
-        return self if state is None else MethodType(self._method, state)
+    def _bind_first(self, state: Any) -> Any:
+        bind = functools.partial(MethodType, self._method)
+        super().__init__(bind, doc=self.__doc__)
+        return bind(state)
 
 
 def kernel(function: Function) -> Function:

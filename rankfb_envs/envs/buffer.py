@@ -67,11 +67,11 @@ def put_context(move: Move, context: Any, available: Any) -> None:
         raise InputError("this setting has no context: call act() with no arguments")
     context = _checked("context", context, move.context, 0)
     available = _checked("available", available, move.available, 1)
-    if not abs(context).max() <= 1:
+    if not all(-1 <= value <= 1 for value in context.tolist()):
         raise InputError(f"context must lie within [-1, 1], not {brief(context)}")
-    if np.count_nonzero(available != available.astype(bool)):
+    if not set(available.tolist()) <= {0, 1}:
         raise InputError(f"available must hold 0 or 1 for each action, not {brief(available)}")
-    move.context[:], move.available[:] = context, available
+    move.context[...], move.available[...] = context, available
 
 
 def _checked(name: str, value: Any, like: np.ndarray, default: int) -> np.ndarray:

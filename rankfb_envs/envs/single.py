@@ -1,5 +1,8 @@
 """The Gymnasium interface that every single-learner environment shares."""
 
+import functools
+from collections.abc import Callable
+from operator import getitem
 from typing import Any
 
 import gymnasium as gym
@@ -51,8 +54,7 @@ class SingleEnv(Guarded, FixedOptions, gym.Env[Any, Any]):
         self.episode = Episode(seat, process, instance_seed)
         self.runs_python = type(process).prepare is not Process.prepare
         self._buffer = InputBuffer("the action", seat.move, self.action_space.shape)
-        self._ledger, self._contextual = seat.ledger, setting.n_features > 0
-        self._scalar = self.observation_space.shape == ()
+        self._ledger = seat.ledger
         self.render_mode = render_mode
         self._screen = rendering.Screen()
         self._started = self._seeded = False
@@ -132,21 +134,31 @@ class SingleEnv(Guarded, FixedOptions, gym.Env[Any, Any]):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Play one round. A bad action raises `InputError` and changes nothing."""
         with self.thread_guard:
-            left = self.setting.horizon - self._ledger.t
+            put, play_round, observe, ledger, horizon = self._step_parts
+            left = horizon - ledger.t
             if not (left and self._started):
                 when = "after the episode ended" if self._started else "before reset"
                 raise ResetNeeded(f"step was called {when}: call reset() first")
-            self._buffer.put(action)
+            put(action)
             if self.runs_python and self.episode.seat.move.is_legal():
-                self.episode.process.prepare(self._ledger)
-            reward = self.episode.step()
+                self.episode.process.prepare(ledger)
+            reward = play_round()
             if reward != reward:
                 raise self._buffer.refusal(action)
             if left > 1 and not self._informs:
-                return self.observation(), reward, False, False, {}
+                return observe(), reward, False, False, {}
             if self.render_mode == "human":
                 self.render()
-            return self.observation(), reward, left == 1, False, self.info()
+            return observe(), reward, left == 1, False, self.info()
+
+    @functools.cached_property
+    def _step_parts(self) -> tuple[Any, ...]:
+        """What `step` needs, looked up once: Python's look-ups cost more than the round itself."""
+        episode = self.episode
+        return self._buffer.put, episode.step, self._observer(), self._ledger, self.setting.horizon
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in super().__getstate__().items() if key != "_step_parts"}
 
     def info(self) -> dict[str, Any]:
         """The `info` of the last round played."""
@@ -167,10 +179,13 @@ class SingleEnv(Guarded, FixedOptions, gym.Env[Any, Any]):
 
     def observation(self) -> Any:
         """What the learner sees now."""
-        seat = self.episode.seat
-        if self._contextual:
-            return with_context(seat.observation, seat.move.context, seat.move.available)
-        return seat.observation[0] if self._scalar else seat.observation.copy()
+        return self._observer()()
+
+    def _observer(self) -> Callable[[], Any]:
+        seen, move = self.episode.seat.observation, self.episode.seat.move
+        if self.setting.n_features:
+            return functools.partial(with_context, seen, move.context, move.available)
+        return seen.copy if self.observation_space.shape else functools.partial(getitem, seen, 0)
 
 
 def with_context(ranking: np.ndarray, context: np.ndarray, available: np.ndarray) -> dict[str, Any]:

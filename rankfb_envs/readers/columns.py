@@ -10,7 +10,7 @@ import numpy as np
 from rankfb_envs.checks import InputError, brief
 from rankfb_envs.readers.cells import is_date, is_missing, is_number, is_word
 
-_SUMMARIES = "(grand |sub)?totals?:?|sum|mean|average|avg|all|overall"
+_SUMMARIES = "(grand |sub)?totals?:?|sum|mean|median|average|avg|all|overall"
 is_summary = re.compile(_SUMMARIES, re.I).fullmatch
 _names_summary = re.compile(rf"(?<![a-z])({_SUMMARIES})(?![a-z])", re.I).search
 _is_unnamed = re.compile(r"|Unnamed: \d++(\.\d++)?|\.\.\.1").fullmatch
@@ -139,13 +139,16 @@ class _Sample:
             yield from np.flatnonzero(above & self.integers & self.steps.any(axis=1)).tolist()
 
     def totals(self) -> Iterator[int]:
-        """A column named as a summary that looks like one, or one at an edge that is one."""
+        """A column named as a summary that looks like one, or any that is one."""
         columns = self.columns
         named = [at for at, name in enumerate(self.names) if _names_summary(name)]
         parts = np.delete(columns, named, axis=0)
         yield from (at for at in named[:5] + named[-5:] if _resembles_total(columns[at], parts))
-        for at, others in [(0, columns[1:]), (len(columns) - 1, columns[:-1])]:
-            if self.steps[at].any() and summarises(columns[at], others):
+        total = columns.sum(axis=0)  # twice a sum among the columns, and n times a mean
+        nearest = (abs(total - times * columns).max(axis=1).argmin() for times in (2, len(columns)))
+        inner = nearest if self.rounds > 4 else ()  # fewer rounds could agree by chance
+        for at in (0, len(columns) - 1, *map(int, inner)):
+            if self.steps[at].any() and summarises(columns[at], np.delete(columns, at, axis=0)):
                 yield at
 
 

@@ -85,6 +85,7 @@ def test_actions_that_resemble_an_index_are_kept(read, text, values):
         ("t,a,b\n0.1,0.5,-1\n0.2,0.25,2\n", "column 1 .*a time"),
         ("Year,a,b\n2024,0.5,-1\n2024,0.25,2\n", "column 1 .*an id"),
         ("a,b,when\n3,4,1706659200.5\n4,2,1706572800.5\n", "column 3 .*another scale"),
+        ("a,x,b,c\n3,8,4,1\n5,6,1,0\n1,5,2,2\n2,9,3,4\n4,7,2,1\n", "column 2 .*a total"),
         ("a,b,Gesamt\n3,4,7\n5,1,6\n", "column 3 .*a total"),
         ("a,Average,b,c\n3,3.7,4,4\n5,2.7,1,2\n", "column 2 .*a total"),
         ("who,a,b\nAl,3,4\nBo,5,1\nSumme,8,5\n", "round 3.*summary"),
