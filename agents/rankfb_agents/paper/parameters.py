@@ -63,8 +63,8 @@ PRACTICAL_LAWS: dict[tuple[str, bool, bool], Laws] = {
     },
     ("instant", True, True): {
         "window": PowerLaw(1000, 0.7, k=0.4),
-        "eta": PowerLaw(0.005, -0.95),
-        "gamma": PowerLaw(0.25, -0.28, 0.3, -0.3),
+        "eta": PowerLaw(0.01, -0.55),
+        "gamma": PowerLaw(0.17, -0.38, 0.3, -0.3),
     },
     ("average", False, True): {
         "window": PowerLaw(250, 0.5, -0.4, tau=0.4),
