@@ -41,11 +41,14 @@ class State:
 
     def __init_subclass__(cls) -> None:
         cls._fields, cls._slots = dict(cls._fields), dict(cls._slots)
+        valued = [name for name, own in vars(cls).items() if isinstance(own, int | float) and own]
         for name, annotation in inspect.get_annotations(cls).items():
             if isinstance(annotation, str) and _defines_kernels(cls):
                 raise TypeError(f"{cls.__name__}.{name}: a field's annotation cannot be text")
             if name not in cls._fields and _defines_kernels(cls) and numba_type(annotation):
                 cls._add_field(name, numba_type(annotation))
+        for name in cls._fields.keys() & valued:
+            raise TypeError(f"{cls.__name__}.{name}: a field starts at 0, so assign it in __init__")
         for name, member in list(vars(cls).items()):
             inherited = getattr(super(cls, cls), name, None)
             if isinstance(inherited, Kernel):

@@ -123,6 +123,14 @@ def test_reading_a_field_that_was_never_assigned_raises(wanted, name):
     assert play(env, agent, reuse=True).compiled
 
 
+@pytest.mark.parametrize(
+    ("base", "members"), [(State, {"__annotations__": {"calls": int}}), (Shape, {})]
+)
+def test_a_value_in_the_class_which_kernels_would_miss_is_refused(base, members):
+    with pytest.raises(TypeError, match="calls: a field starts at 0"):
+        type("Preset", (base,), members | {"calls": 3})
+
+
 def test_a_state_of_another_class_is_refused():
     with pytest.raises(TypeError, match="must be a Shape"):
         Drawing(drawing())
