@@ -99,7 +99,7 @@ def _parts(value: Any) -> Any:
             return value.func, value.args, value.keywords
         case MethodType():
             return value.__func__, value.__self__
-        case property():
+        case property() if not isinstance(value, Kernel):
             return value.fget, value.fset
         case functools.cached_property():
             return [value.func]
