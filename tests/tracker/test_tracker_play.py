@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from benchmarks import leaderboard
 from rankfb_agents.paper import Paper
 from rankfb_agents.tracker import Tracker
 from rankfb_envs import InputError, Setting, play, readers, registry, schedules
@@ -20,8 +19,16 @@ def make(name, **options):
     return registry.make(f"RankFB-{name}-v0", **options)
 
 
+def regret(env, build, seed):
+    """One episode's regret a round; in a game, the largest."""
+    if not hasattr(env, "settings"):
+        return play(env, build(env.setting, seed), seed, reuse=True).regret / env.setting.horizon
+    agents = {player: build(setting, seed) for player, setting in env.settings.items()}
+    return max(play(env, agents, seed).regret.values()) / env.max_cycles
+
+
 def mean_regret(env, build=Tracker, seeds=4):
-    return np.mean([leaderboard.regret(env, build, seed) for seed in range(seeds)])
+    return np.mean([regret(env, build, seed) for seed in range(seeds)])
 
 
 def trained(env, seed=0):
@@ -78,7 +85,7 @@ def test_exact_rankings_are_scored_by_borda_count():
 def test_an_average_of_few_terms_leaves_the_utility_uncertain():
     agent = Tracker(Setting(n_actions=2, k=2, feedback="average"))
     agent.observe([0, 1])
-    still = agent.bank.filters[-1]
+    still = agent.belief.filters[-1]
     assert np.all(still.ur**2 < 0.8 * still.uu * still.rr)
 
 
@@ -128,28 +135,10 @@ def test_it_notices_a_neglected_action_that_rises():
     assert mean_regret(make("InstBandit", schedule=table), seeds=12) < -0.05
 
 
-@pytest.mark.parametrize(
-    ("schedule", "low", "high"),
-    [("noisy", 0, 0.02), (schedules.Walk(q=0.7), 0, 0.3), ("adversary", 0.4, 1)],
-)
-def test_it_is_wary_only_of_utilities_that_move_against_play(schedule, low, high):
-    env = make("AvgFull", schedule=schedule, horizon=20_000)
-    assert low <= np.mean([trained(env, s).policy.alertness.wariness() for s in range(16)]) <= high
-
-
 def test_many_actions_are_no_gift_to_the_adversary_under_averages():
     """Plain greedy play loses over 0.2 a round here."""
     env = make("AvgFull", schedule="adversary", n_actions=50, tau=1.5, horizon=15_000)
     assert mean_regret(env, seeds=8) < 0.09
-
-
-def test_an_upset_among_exact_averages_is_acted_on_within_two_rounds():
-    agent = Tracker(Setting(n_actions=3, bandit=False, feedback="average", tau=0))
-    while agent.t < 200 or agent.pending:
-        agent.observe([0, 1, 2])
-    for _ in range(2):
-        agent.observe([1, 0, 2])
-    assert agent.pending == 0
 
 
 @pytest.mark.parametrize("name", ["InstFull", "InstBandit"])
@@ -204,8 +193,8 @@ def test_it_cannot_tell_the_instances_of_theorem_4_1_apart(name):
 
 
 def test_it_has_every_agents_regret_under_theorem_4_3():
-    regret = 1000 * mean_regret(make("HardAvgFull", horizon=1000), seeds=400)
-    assert regret == pytest.approx(51.4, abs=15)
+    total = 1000 * mean_regret(make("HardAvgFull", horizon=1000), seeds=400)
+    assert total == pytest.approx(51.4, abs=15)
 
 
 def test_its_regret_under_theorem_4_4_is_linear():
@@ -226,7 +215,6 @@ def test_steps_and_pickling_change_nothing_and_the_horizon_is_unused(name):
         agent = pickle.loads(pickle.dumps(agent)) if t == 203 else agent
         agent.observe(ranking)
     assert info["regret"] == expected
-    assert agent.bank.alertness is agent.policy.alertness
 
 
 @pytest.mark.parametrize(
@@ -251,9 +239,113 @@ def test_it_refuses_duels():
         Tracker(Setting(feedback="duel"))
 
 
-def test_the_leaderboards_search_beats_papers_default():
-    cell, seeds = leaderboard.Cell("InstBandit", "switch", 4, 3, 1.0, 300), range(3)
-    best, options = leaderboard.best_of_paper(cell, seeds)
-    again = leaderboard.mean_regret(cell, seeds, "paper", **options)
-    assert best == max(again, leaderboard.FLOOR)
-    assert best < leaderboard.mean_regret(cell, seeds, "paper")
+@pytest.mark.parametrize(("name", "tau"), [("InstBandit", 0.5), ("AvgBandit", 1.0)])
+def test_it_seldom_locks_on_to_a_runner_up_among_language_models(name, tau):
+    """The runners-up lose over 0.11 a round. With a wide prior, one run in five ends on them."""
+    env = make(name, schedule="mmlu-pro", k=3, tau=tau, horizon=30_000)
+    late = np.array([play(env, Tracker(env.setting, s), s).late_play for s in range(40)])
+    assert np.sum(late[:, late.mean(axis=0).argmax()] < 0.5) <= 3
+
+
+def test_winners_alone_give_choixs_fit_and_intervals_that_cover():
+    choix, utility, covered = pytest.importorskip("choix"), np.linspace(-0.7, 0.7, 6), []
+    for seed in range(25):
+        rng, agent, picks = (
+            np.random.default_rng(seed),
+            Tracker(Setting(n_actions=6, k=3, top=1)),
+            [],
+        )
+        for _ in range(2000):
+            shown = rng.permutation(6)[:3]
+            winner = shown[np.argmax(utility[shown] + rng.gumbel(size=3))]
+            picks.append((winner, sorted(set(shown) - {winner})))
+            agent.observe([winner, *picks[-1][1], 0, 1, 1])
+        covered.extend(np.abs(agent.estimate - utility) < 1.96 * agent.uncertainty)
+    assert agent.estimate == pytest.approx(choix.ilsr_top1(6, picks), abs=0.05)
+    assert 0.9 < np.mean(covered) < 0.995
+
+
+@pytest.mark.parametrize("n_actions", [2, 5])
+def test_it_estimates_how_often_ties_occur(n_actions):
+    utility = np.linspace(-0.5, 0.5, n_actions)
+    env = make("InstFull", schedule=utility, ties=0.6, horizon=20_000)
+    agent = Tracker(dataclasses.replace(env.setting, ties=0.1), 0)
+    for _ in range(env.setting.horizon):
+        agent.observe(env.step(np.ones(n_actions))[0] if agent.t else first_ranking(env))
+    assert agent.tie_gap == pytest.approx(0.6, abs=0.04)
+    assert agent.estimate == pytest.approx(utility, abs=0.03 if n_actions == 2 else 0.15)
+
+
+def first_ranking(env):
+    env.reset(seed=0)
+    return env.step(np.ones(env.setting.n_actions))[0]
+
+
+@every_setting
+@pytest.mark.parametrize(
+    "options", [{"top": 1}, {"ties": 0.5}, {"top": 2, "ties": 0.3, "delay": 40}]
+)
+def test_it_learns_from_feedback_as_people_give_it(name, options):
+    assert mean_regret(make(name, schedule="stationary", horizon=20_000, **options)) < 0.03
+
+
+def test_position_does_not_favour_low_ids():
+    env = make("InstBandit", schedule=[0, 0, 0, 0.3], k=3, position_bias=1.5, horizon=5000)
+    assert mean_regret(env, seeds=8) < 0.06
+
+
+def test_late_rankings_of_all_are_credited_to_the_proposals_that_they_followed():
+    env = make("AvgBandit", rank_all=True, delay=7, k=2, n_actions=4, horizon=60)
+    agent, proposed = Tracker(env.setting, 0), []
+    env.reset(seed=0)
+    for _ in range(60):
+        proposed.append(agent.act())
+        agent.observe(env.step(proposed[-1])[0])
+    terms = np.bincount(np.ravel(proposed[:-7]), minlength=4)
+    assert np.array_equal(agent.belief.counts + agent.belief.recent, terms)
+
+
+@pytest.mark.parametrize("options", [{}, {"delay": 30}, {"top": 1, "ties": 0.2}])
+def test_it_uses_contexts(options):
+    """Uniform play loses 0.66 a round."""
+    env = make("Contextual", horizon=20_000, **options)
+    loss = play(env, Tracker(env.setting, 0), 0).dynamic_regret / 20_000
+    assert loss < (0.12 if "top" in options else 0.06)
+
+
+def test_it_proposes_only_what_is_available():
+    agent = Tracker(Setting(n_actions=5, k=4, n_features=1), 0)
+    assert set(np.ravel([agent.act([0.5], [0, 1, 0, 1, 0]) for _ in range(50)])) == {1, 3}
+    assert set(agent.act([0.5], [0] * 5)) <= set(range(5))
+
+
+def test_features_that_say_nothing_are_shrunk_away():
+    contexts = np.random.default_rng(0).uniform(-1, 1, (20_000, 4))
+    table = schedules.Replay(np.tile(np.linspace(0, 0.3, 6), (20_000, 1)), contexts=contexts)
+    regression = trained(make("Contextual", schedule=table)).regression
+    assert regression.prior < regression.first_guess / 30
+
+
+def test_a_large_catalogue_is_searched():
+    """Uniform play loses 1 a round."""
+    env = make("InstBandit", schedule="stationary", n_actions=2000, horizon=100_000)
+    assert mean_regret(env, seeds=1) < 0.2
+
+
+def test_the_estimate_counts_the_open_batch():
+    agent = Tracker(Setting(n_actions=1000, k=2))
+    agent.observe([7, 3])
+    assert agent.belief.t == 0
+    assert (agent.estimate.argmax(), agent.estimate.argmin()) == (7, 3)
+
+
+@pytest.mark.parametrize(("apart", "low", "high"), [(True, 0.7, 1.3), (False, -0.3, 0.3)])
+def test_it_learns_what_copies_add_to_a_winners_chance(apart, low, high):
+    taste, rng = np.array([0.3, 0.25, 0, -0.2]), np.random.default_rng(0)
+    agent = Tracker(Setting(n_actions=4, k=5, top=1), 0)
+    for mood in rng.gumbel(size=(6000, 5)):
+        shown = agent.act()
+        winner = np.argmax(taste[shown] + (mood if apart else mood[shown]))
+        agent.observe([shown[winner], *np.sort(np.delete(shown, winner)), 0, 1, 1, 1, 1])
+    assert low <= agent.copies.power <= high
+    assert agent.strategy[:2].sum() > 0.9

@@ -22,6 +22,11 @@ KINDS = [
     {"feedback": "average"},
     {"feedback": "average", "rank_all": True},
 ]
+OPTIONS = [
+    {"top": 1, "ties": 0.3},
+    {"feedback": "average", "rank_all": True, "delay": 3},
+    {"n_features": 2, "delay": 2, "ties": 0.5},
+]
 
 
 def serve(agent, rounds, seed=0):
@@ -68,52 +73,103 @@ def test_a_server_that_loads_for_each_request_shows_every_action(path):
     assert set(np.ravel(shown)) == set(range(5))
 
 
-@pytest.mark.parametrize("name", ["v1-bandit", "v1-full", "v1-game", "v2-bandit", "v2-game"])
-def test_files_of_every_version_still_load(path, name):
-    """Never regenerate these: they stand for the files that users hold."""
-    stored = json.loads((SAVED / f"{name}.json").read_text())
+def converse(agent, rounds):
+    """Answer with seeded observations of the right form, and return the actions."""
+    setting, rng, actions = agent.setting, np.random.default_rng(agent.t), []
+    for _ in range(rounds):
+        context = [rng.uniform(-1, 1, setting.n_features)] * bool(setting.n_features)
+        actions.append(agent.act(*context))
+        ids = rng.permutation(3)[: setting.ranking_length]
+        agent.observe(np.r_[ids, 0, rng.integers(2)] if setting.has_places else ids)
+    return actions
+
+
+@pytest.mark.parametrize("rounds", [0, 128, 203])
+@pytest.mark.parametrize("options", OPTIONS)
+def test_ties_contexts_and_late_rankings_are_saved_too(path, options, rounds):
+    agent = Tracker(Setting(n_actions=3, k=2, **options), seed=1)
+    converse(agent, rounds)
+    agent.save(path)
+    loaded = Tracker.load(path)
+    assert np.array_equal(converse(loaded, 60), converse(agent, 60))
+    assert np.array_equal(loaded.estimate, agent.estimate)
+    assert loaded.tie_gap == agent.tie_gap
+
+
+def stored_and_saved_again(name, path):
+    """Never regenerate the stored files: they stand for those that users hold."""
     agent = Tracker.load(SAVED / f"{name}.json")
     agent.save(path)
-    again = json.loads(path.read_text())
-    if stored["version"] == 1:
-        assert (again["state"]["together"] < 0) == stored["state"].pop("parted")
-    for section in ("setting", "state"):
-        assert stored[section].items() <= again[section].items()
+    return agent, *(json.loads(file.read_text()) for file in (SAVED / f"{name}.json", path))
+
+
+@pytest.mark.parametrize("name", ["v1-bandit", "v1-full", "v1-game", "v2-bandit", "v2-game"])
+def test_older_files_keep_all_that_was_learned(path, name):
+    agent, stored, again = stored_and_saved_again(name, path)
+    assert stored["setting"].items() <= again["setting"].items()
+    old, new = stored["state"], again["state"]
+    kept = {"pending": "batched", "score": "slope", "suspicion": "cusum"}
+    kept |= {key: key for key in ["rounds", "curvature", "shares", "past", "awaiting"]}
+    kept |= {key: key for key in ["counts", "recent"] if agent.setting.averaged}
+    for before, after in kept.items():
+        assert new[after] == old.get(before, [])
+    assert new["overrated"] == old.get("disappointment", 0)
+    assert new["random"] == [old[f"random.{word}"] for word in ("a", "b", "c", "counter")]
+    assert new["proposals"] == old["proposal"] or not old["awaiting"]
+    for part, values in new["mixture"].items():
+        assert values == old[f"mixture.{part}"]
+        assert new["filters"][-1][part] == pytest.approx(old[f"filter10.{part}"])
+    for power, extra in [(1, 0), (2, 1)]:  # the filters together have the same moments
+        before = [np.power(old[f"filter{i}.u"], power) for i in range(11)]
+        before += extra * np.array([old[f"filter{i}.uu"] for i in range(11)])
+        after = [np.power(f["u"], power) + extra * np.array(f["uu"]) for f in new["filters"]]
+        assert np.dot(new["chances"], after) == pytest.approx(np.dot(old["chances"], before))
     serve(agent, 50)
     assert agent.estimate.argmax() == 2
 
 
+@pytest.mark.parametrize("name", ["v3-bandit", "v3-contexts", "v3-game"])
+def test_files_of_this_version_load_unchanged(path, name):
+    _, stored, again = stored_and_saved_again(name, path)
+    assert again == stored
+
+
 @pytest.mark.parametrize(
-    ("section", "key", "value", "message"),
+    ("name", "section", "key", "value", "message"),
     [
-        (None, "format", "other", "not a saved tracker"),
-        (None, "version", 3, "needs a newer RankFB"),
-        (None, "version", "1", "version must be a whole number"),
-        (None, "state", [], "state must be a table"),
-        ("setting", "n_actions", 10**9, "n_actions must be at most"),
-        ("setting", "n_actions", 4, "must be a list of 4 numbers"),
-        ("setting", "game", 1, "has an unknown 'game'"),
-        ("setting", "n_players", 2, "lacks 'past'"),
-        ("state", "proposal", [0, 3], "proposal must lie between 0 and 2"),
-        ("state", "proposal", [-1, 0], "proposal must lie between 0 and 2"),
-        ("state", "proposal", [0, 0.5], "whole numbers"),
-        ("state", "rounds", -1, "rounds must be at least 0"),
-        ("state", "rounds", 0, "pending must be at most rounds"),
-        ("state", "random.a", 2**63, "random.a must be at most"),
-        ("state", "awaiting", 1, "true or false"),
-        (None, "version", 1, "parted must be true or false"),
-        ("state", "disappointment", 5, "at most 4"),
-        ("state", "together", -9, "at least -8"),
-        ("state", "restlessness", 2, "at most 1"),
-        ("state", "shares", [0, 0, 0], "shares must sum to 1"),
-        ("state", "mixture.u", [0, float("nan"), 0], "must be finite"),
-        ("state", "mixture.u", ["0", "1", "2"], "not text"),
-        ("state", "filter3.uu", [1, 0, 1], "must lie between"),
-        ("state", "filter9.ur", [9, 9, 9], "larger than its variances allow"),
+        ("v3-bandit", None, "format", "other", "not a saved tracker"),
+        ("v3-bandit", None, "version", 4, "needs a newer RankFB"),
+        ("v3-bandit", None, "version", "1", "version must be a whole number"),
+        ("v3-bandit", None, "state", [], "state must be a table"),
+        ("v3-bandit", "setting", "n_actions", 10**9, "n_actions must be at most"),
+        ("v3-bandit", "setting", "n_actions", 4, "must be a list of 4 numbers"),
+        ("v3-bandit", "setting", "game", 1, "unknown key 'game'"),
+        ("v3-bandit", "setting", "n_players", 2, "cusum must be a list of 0"),
+        ("v3-bandit", "setting", "delay", 10**12, "delay"),
+        ("v3-bandit", "state", "proposals", [0, 3] * 3, "proposals must lie between 0 and 2"),
+        ("v3-bandit", "state", "turn", 3, "turn must be below 3"),
+        ("v3-bandit", "state", "rounds", 0, "cannot hold more rankings"),
+        ("v3-bandit", "state", "filters", [], "filters must be"),
+        ("v3-bandit", "state", "chances", [0] * 8, "chances must sum to 1"),
+        ("v3-contexts", "state", "covariances", [-1] * 27, "positive definite"),
+        ("v3-contexts", "state", "tie_gap", 9, "tie_gap must be"),
+        ("v2-bandit", None, "version", 1, "lacks the key 'parted'"),
+        ("v2-bandit", "setting", "tau", "hot", "tau must be"),
+        ("v2-bandit", "state", "rounds", -1, "rounds must be"),
+        ("v2-bandit", "state", "random.a", 2**63, "random"),
+        ("v2-bandit", "state", "awaiting", 1, "true or false"),
+        ("v2-bandit", "state", "extra", 1, "unknown key 'extra'"),
+        ("v2-bandit", "state", "chances", [1], "chances must be"),
+        ("v2-bandit", "state", "shares", [0, 0, 0], "shares must sum to 1"),
+        ("v2-bandit", "state", "mixture.u", [0, float("nan"), 0], r"mixture.u\[1\] must be"),
+        ("v2-bandit", "state", "mixture.u", ["0", "1", "2"], "not text"),
+        ("v2-bandit", "state", "filter2.uu", [1, 1], "differ in length"),
+        ("v2-bandit", "state", "filter3.uu", [1, 0, 1], r"filter3.uu\[1\] must be"),
+        ("v2-bandit", "state", "filter10.ur", [9, 9, 9], "larger than its variances allow"),
     ],
 )
-def test_a_damaged_entry_is_refused(path, section, key, value, message):
-    document = json.loads((SAVED / "v2-bandit.json").read_text())
+def test_a_damaged_entry_is_refused(path, name, section, key, value, message):
+    document = json.loads((SAVED / f"{name}.json").read_text())
     (document[section] if section else document)[key] = value
     path.write_text(json.dumps(document))
     with pytest.raises(InputError, match=f"tracker.json: .*{message}"):

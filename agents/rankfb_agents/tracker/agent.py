@@ -4,82 +4,111 @@ from typing import Self
 
 import numpy as np
 
-from rankfb_agents.base import SealedAgent
-from rankfb_agents.requirements import require_feedback
+from rankfb_agents.ranking_agent import RankingAgent
+from rankfb_agents.requirements import require
 from rankfb_agents.tracker import files, saving
-from rankfb_agents.tracker.alone import Greedy, Thompson
-from rankfb_agents.tracker.averages import Averages
-from rankfb_agents.tracker.bank import Bank
-from rankfb_agents.tracker.evidence import LONGEST_BATCH, Evidence
+from rankfb_agents.tracker.alone import Exploring, Greedy
+from rankfb_agents.tracker.belief import Belief
+from rankfb_agents.tracker.contexts import Regression
+from rankfb_agents.tracker.copies import Copies
+from rankfb_agents.tracker.evidence import Evidence
+from rankfb_agents.tracker.in_games import AmongRivals
 from rankfb_agents.tracker.policy import Policy
-from rankfb_agents.tracker.rivals import AmongRivals
-from rankfb_envs.compiled import Ints, kernel
-from rankfb_envs.feedback.rankings import Rankings
+from rankfb_envs import limits
+from rankfb_envs.compiled import FloatTable, Ints, IntTable, inline, kernel
 from rankfb_envs.model.move import Move
 from rankfb_envs.readers.files import FilePath
 from rankfb_envs.setting import Setting
 
-_UPSET = 1.5  # the winner's score that ends a batch early: about two unexpected wins
-_SPREAD = 0.5  # the prior standard deviation of a utility
+_SPREAD = 0.5  # the standard deviation of the utilities
+# A proposal is biased towards lucky actions. From a wider start, those raise the level against
+# which the rest are judged, and an unlucky best action is never tried again.
+_BANDIT_SPREAD = 0.27
 _COLDEST, _HOTTEST = 0.25, 4.0  # a stated temperature sets the prior only within this range
 _LEAST_UNIT, _MOST_UNIT = 0.1, 1e6  # and the scale of the estimates only within this one
+_BATCH = 8
 
 
-class Tracker(SealedAgent):
+class Tracker(RankingAgent):
     """Tracks the utilities behind the rankings, learns how fast they move, and plays the best.
 
-    It has no options, and does not use the horizon. `observe` needs no `act` before it. Rankings
-    count in batches, of one at first and of up to eight later, so `estimate`, `uncertainty` and
-    `strategy` can be up to seven rankings behind.
+    It has no options, and does not use the horizon. `observe` needs no `act` before it.
 
     Args:
-        setting: What the learner may know. Any of the four kinds of ranking feedback will do.
+        setting: What the learner may know. Any kind of ranking feedback will do.
         seed: The seed of its proposals.
     """
 
-    t: int
-    pending: int  # rankings since the last update
-    exact_averages: bool  # whether averages are ranked so sharply that an upset is news at once
-    evidence: Evidence
-    averages: Averages
-    bank: Bank
+    t: int  # rankings seen
+    shortest_batch: int  # so that the work on all actions costs a round no more than a ranking does
+    belief: Belief
+    regression: Regression
+    copies: Copies
     policy: Policy
-    proposal: Ints  # the last one, if rankings do not show it
-    awaiting: bool  # whether the last action is still to be ranked
+    explorer: Exploring  # the policy again, in a contextual setting
+    awaiting: bool  # whether an action has been chosen since the last observation
+    turn: int  # this round's row in the next two, which hold what awaits a late ranking
+    proposals: IntTable  # with `rank_all`; `n_actions` stands for an unknown one
+    features: FloatTable  # a context and then 1; without contexts, nothing
 
     def __init__(self, setting: Setting, seed: int | None = None) -> None:
-        super().__init__(setting, seed)
-        require_feedback("tracker", setting, Rankings)
-        n_actions = setting.n_actions
+        super().__init__("tracker", setting, seed)
+        _check_size(setting)
+        n_actions, n_features = setting.n_actions, setting.n_features
         temperature = min(max(setting.tau, _COLDEST), _HOTTEST)
-        tilt = max(1 - setting.tau / _COLDEST, 0.0)  # noise seen at tau = 0 is not Plackett-Luce
-        self.evidence = Evidence(
-            n_actions, setting.observation_length, tilt, not setting.ranks_everything
-        )
-        alone = Thompson if setting.bandit else Greedy
+        alone = Exploring if setting.bandit else Greedy
         self.policy = (alone if setting.n_players == 1 else AmongRivals)(setting, temperature)
-        prior = (_SPREAD / temperature) ** 2
-        self.bank = Bank(n_actions, prior, setting.averaged, self.policy.alertness)
-        self.exact_averages = self.bank.average and tilt > 0
-        self.proposal = np.zeros(setting.k if setting.rank_all else 0, np.int64)
-        self.averages = Averages(n_actions, prior / 2)
+        if isinstance(self.policy, Exploring):
+            self.explorer = self.policy
+        variance = (_SPREAD / temperature) ** 2
+        prior = variance if setting.ranks_everything else (_BANDIT_SPREAD / temperature) ** 2
+        self.regression = Regression(n_actions, n_features, prior)
+        self.copies = Copies(n_actions if self.top == 1 else 0, self.length)
+        evidence = Evidence(n_actions, self.length, setting.ties / temperature)
+        evidence.borda = not setting.ranks_everything or setting.tau < _COLDEST
+        self.belief = Belief(
+            evidence,
+            variance,
+            1e-12 if n_features else prior,
+            self.policy.hazards,
+            setting.averaged,
+        )
+        self.shortest_batch = n_actions // max(self.length, 4)
+        rows = setting.delay + 1 if setting.rank_all or n_features else 1
+        self.proposals = np.full((rows, setting.k * setting.rank_all), n_actions)
+        self.features = np.zeros((rows, n_features + 1 if n_features else 0))
+        self.features[:, -1:] = 1.0
         self._unit = min(max(setting.tau, _LEAST_UNIT), _MOST_UNIT)
         self._digests: files.Digests = {}
+        self.accumulate_shares()
 
     @property
     def estimate(self) -> np.ndarray:
         """Each action's utility now, less the mean over actions, which no ranking reveals."""
-        return self._unit * self.bank.mixture.centred(self.bank.prior)[0]
+        return self._unit * self._centred()[0]
 
     @property
     def uncertainty(self) -> np.ndarray:
         """The standard deviation of each `estimate`."""
-        return self._unit * np.sqrt(self.bank.mixture.centred(self.bank.prior)[1])
+        return self._unit * np.sqrt(self._centred()[1])
 
     @property
     def strategy(self) -> np.ndarray:
         """Each action's share of play: the strategy, or the expected share of a proposal."""
         return self.policy.shares.copy()
+
+    @property
+    def tie_gap(self) -> float:
+        """The estimate of `setting.ties`, from how often ties have occurred."""
+        return self._unit * self.belief.evidence.tie_gap
+
+    def _centred(self) -> tuple[np.ndarray, np.ndarray]:
+        """With contexts, the utilities are those in the context of the latest ranking or `act`."""
+        means, variances = self.belief.centred()
+        if self.setting.n_features:
+            linear, doubts = self.regression.at(self.features[self.turn])
+            return means + linear - linear.mean(), self.belief.mixture.uu + doubts
+        return means, variances
 
     def save(self, path: FilePath) -> None:
         """Write everything to a `.json` file. A failure leaves any earlier file as it was.
@@ -87,6 +116,7 @@ class Tracker(SealedAgent):
         Raises `InputError` if the file has changed since this agent loaded or saved it.
         """
         with self.thread_guard:
+            self.catch_up()
             saving.save(self, path)
 
     @classmethod
@@ -94,46 +124,108 @@ class Tracker(SealedAgent):
         """The agent that `save` wrote, which continues exactly as the original would."""
         return saving.load(cls, path)
 
+    def resume(self) -> None:
+        """With contexts, `learn` asks for this whenever the rankings have doubled."""
+        self.regression.refit_prior()
+
     @kernel
     def choose(self, move: Move) -> None:
-        """Play the shares, or propose one id from each of K equal slices of them."""
-        shares, k = self.policy.shares, len(move.ids)
+        if len(move.context):
+            features = self.features[self.turn]
+            for feature in range(len(move.context)):
+                features[feature] = move.context[feature]
+            self.regression.predict(self.belief, features, move.available)
+            self.explorer.allot(self.belief, self.regression.means, self.regression.variances)
+            self.accumulate_shares()
         for action in range(len(move.weights)):
-            move.weights[action] = shares[action]
-        action, passed = 0, shares[0]
-        for slot in range(k):
-            target = (slot + self.rng.uniform()) / k
-            while passed < target and action < len(shares) - 1:
-                action += 1
-                passed += shares[action]
-            move.ids[slot] = action
-        for slot in range(len(self.proposal)):
-            self.proposal[slot] = move.ids[slot]
+            move.weights[action] = self.policy.shares[action]
+        self._propose(move.ids)
+        for slot in range(self.proposals.shape[1]):
+            self.proposals[self.turn, slot] = move.ids[slot]
         self.awaiting = True
 
     @kernel
     def learn(self, observation: Ints) -> None:
-        self.t += 1
-        self.pending += 1
-        self.evidence.observe(observation)
-        if self.bank.average:
-            for action in self.proposal if self.awaiting and len(self.proposal) else observation:
-                self.averages.recent[action] += 1.0
         if not self.awaiting:  # another copy of this agent may have acted: skip what it drew
-            for _ in range(len(self._move.ids)):
+            for _ in range(2 * len(self._move.ids)):
                 self.rng.uniform()
         self.awaiting = False
-        upset = self.exact_averages and self.evidence.slope[observation[0]] > _UPSET
-        if upset or self.pending >= min(1 + self.t // 16, LONGEST_BATCH):
-            self._update()
+        self.turn = self.turn + 1 if self.turn + 1 < len(self.proposals) else 0
+        if self.is_blank(observation):
+            return
+        belief, ids, places = self.belief, observation[: self.length], observation[self.length :]
+        self.t += 1
+        self.waiting = self.features.shape[1] > 0 and self.t >= 64 and self.t & (self.t - 1) == 0
+        if not _all_the_same(ids):
+            self._weigh(ids, places)
+        if belief.averaged:
+            proposal = self.proposals[self.turn]
+            for action in proposal if len(proposal) and proposal[0] < self.n_actions else ids:
+                belief.recent[action] += 1.0
+            proposal[:] = self.n_actions
+        rounds = self.t - belief.t
+        if rounds >= max(min(1 + self.t // 16, _BATCH), self.shortest_batch):
+            belief.judge_play(self.policy.shares)
+            belief.update(rounds)
+            self.policy.revise(belief, rounds)
+            belief.evidence.open(belief.mixture.r)
+            self.accumulate_shares()
+
+    @inline
+    def _weigh(self, ids: Ints, places: Ints) -> None:
+        evidence, features = self.belief.evidence, self.features[self.turn]
+        if len(features):
+            self.regression.prepare(evidence, features, ids)
+        if self.top == 1 and len(places):
+            self.copies.observe(evidence, self.policy.shares, ids, places)
+        else:
+            evidence.observe(ids, places, self.top)
+        if len(features):
+            self.regression.correct(evidence, features, ids)
 
     @kernel
-    def _update(self) -> None:
-        if self.bank.average:
-            self.averages.close(self.pending)
-        self.evidence.close()
-        self.policy.alertness.judge_play(self.policy.shares, self.bank.mixture, self.evidence)
-        self.bank.update(self.evidence, self.averages, self.pending, self.t)
-        self.policy.revise(self.bank, self.evidence, self.pending, self.t)
-        self.evidence.open(self.bank.mixture.r)
-        self.pending = 0
+    def accumulate_shares(self) -> None:
+        total, shares = 0.0, self.policy.shares
+        for action in range(len(shares)):
+            total += shares[action]
+            self.cumulative[action] = total
+
+    @inline
+    def _propose(self, ids: Ints) -> None:
+        """Draw one id from each of K equal slices of the shares, and put them in random order."""
+        cumulative, action = self.cumulative, 0
+        width = cumulative[self.n_actions - 1] / max(len(ids), 1)
+        for slot in range(len(ids)):
+            target = (slot + self.rng.uniform()) * width
+            if cumulative[action] < target:
+                action, left = 0, self.n_actions
+                while left > 1:  # bisection, with no branch to mispredict
+                    half = left // 2
+                    action += half * (cumulative[action + half - 1] < target)
+                    left -= half
+            other = self.rng.below(slot + 1)
+            ids[slot] = ids[other]
+            ids[other] = action
+
+
+@inline
+def _all_the_same(ids: Ints) -> bool:
+    others = 0
+    for action in ids:
+        others += action != ids[0]
+    return others == 0
+
+
+def _check_size(setting: Setting) -> None:
+    """Refuse contexts that it cannot use, and a state too large to hold."""
+    size, most = setting.n_features + 1, limits.MAX_CELLS
+    if setting.n_features:
+        alone = setting.bandit and not setting.averaged and setting.n_players == 1
+        require(
+            "tracker", alone, "to play alone, on instant bandit feedback, to use contexts", "elo"
+        )
+        needs = f"n_actions * (n_features + 1)^2 to be at most {most:,}"
+        require("tracker", setting.n_actions * size**2 <= most, needs, "fewer features")
+    waiting = setting.delay * (size if setting.n_features else setting.k * setting.rank_all)
+    needs = f"at most {limits.MAX_DELAYED_IDS:,} numbers to wait for their rankings"
+    require("tracker", waiting <= limits.MAX_DELAYED_IDS, needs, "a shorter delay")

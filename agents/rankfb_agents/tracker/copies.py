@@ -1,49 +1,58 @@
-"""Whether the copies of an action in a ranking were judged apart."""
+"""How much the copies of an action add to its chance of winning."""
+
+import math
 
 import numpy as np
 
+from rankfb_agents.tracker.evidence import Evidence
 from rankfb_envs.compiled import Floats, Ints, State, kernel
 
-PARTING, MOST_TOGETHER = 3.0, 8.0
+LEAST_POWER, MOST_POWER = -0.5, 1.5  # wide enough that errors about 0 and 1 are even
 
 
 class Copies(State):
-    """The model ranks copies apart, but a person keeps them together, and so does tau = 0.
+    """Reads winners as in a nested logit model: m copies of an action weigh m^`power` times one.
 
-    Read apart, copies that are kept together would entrench the leader. So they count as one while
-    `together`, a bounded score, is not negative. A copy that follows another adds the model's
-    chance that it would not. A parting takes away much more, yet a stray one is outvoted.
+    Plackett-Luce has the power 1. Copies that share a round's luck have less, and a person who
+    sees them as one item has 0. Were that ignored, whatever is proposed most would seem too weak.
+    Borda weights make a whole ranking safe from this, but a winner alone has no such cure.
     """
 
-    together: float
-    merged: Ints  # scratch: a ranking with one id for each run of copies
-    left: Floats  # scratch, by action: all zero between calls
+    power: float
+    precision: float
+    logs: Floats  # scratch, by action: the logarithm of its copies; all zero between calls
+    weights: Floats  # scratch, by position: the weight of one copy alone
 
     def __init__(self, n_actions: int, length: int) -> None:
-        self.merged, self.left = np.zeros(length, np.int64), np.zeros(n_actions)
+        self.power, self.precision = 1.0, 20.0
+        self.logs, self.weights = np.zeros(n_actions), np.zeros(length)
 
     @kernel
-    def judge(self, ranking: Ints, weights: Floats) -> None:
-        """Score each choice that is made while the action before it has a copy left."""
-        together, left, below = self.together, self.left, 0.0
-        for place in range(len(ranking) - 1, 0, -1):
-            action, former = ranking[place], ranking[place - 1]
-            below += weights[action]
-            left[action] += 1.0
-            if action == former:
-                together += max(1.0 - left[action] * weights[action] / below, 0.0)
-            elif left[former] > 0.0:
-                together -= PARTING
-        for place in range(1, len(ranking)):
-            left[ranking[place]] = 0.0
-        self.together = min(max(together, -MOST_TOGETHER), MOST_TOGETHER)
+    def observe(self, evidence: Evidence, shares: Floats, ids: Ints, places: Ints) -> None:
+        """Add a winner to `evidence`, and take a Newton step on the power.
 
-    @kernel
-    def merge(self, ranking: Ints) -> int:
-        """Write one id for each run of copies to `merged`, and return their number."""
-        runs = 0
-        for place in range(len(ranking)):
-            if place == 0 or ranking[place] != ranking[place - 1]:
-                self.merged[runs] = ranking[place]
-                runs += 1
-        return runs
+        The leader always has the most copies, so the step counts only the luck of the draw: the
+        copies beyond those that `shares` would give.
+        """
+        logs, weights = self.logs, evidence.weights
+        for position, action in enumerate(ids):
+            self.weights[position] = weights[action]
+            logs[action] += 1.0
+        for position, action in enumerate(ids):
+            if logs[action] > 0.0:  # negative marks an action as done
+                logs[action] = -math.log(logs[action])
+                weights[action] = self.weights[position] * math.exp((1 - self.power) * logs[action])
+        evidence.observe(ids, places, 1)
+        total = first = second = won = winners = 0.0
+        for position, action in enumerate(ids):
+            luck = -logs[action] - math.log(max(len(ids) * shares[action], 1.0))
+            total += weights[action]
+            first += weights[action] * luck
+            second += weights[action] * luck * luck
+            if places[position] == 0:
+                won, winners = won + luck, winners + 1.0
+        self.precision += max(second / total - (first / total) ** 2, 0.0)
+        step = (won / winners - first / total) / self.precision
+        self.power = min(max(self.power + step, LEAST_POWER), MOST_POWER)
+        for position, action in enumerate(ids):
+            weights[action], logs[action] = self.weights[position], 0.0

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from rankfb_agents.tracker.alertness import Alertness
-from rankfb_agents.tracker.bank import Bank
-from rankfb_agents.tracker.evidence import Evidence
+from rankfb_agents.tracker.belief import Belief, Hazards
 from rankfb_envs.compiled import Floats, State, virtual
 from rankfb_envs.setting import Setting
 
@@ -12,17 +10,16 @@ from rankfb_envs.setting import Setting
 class Policy(State):
     """Holds the `shares`, uniform at first, that are played until the next batch ends.
 
-    It shares its `alertness` with the bank, since the cost of a false alarm depends on the play.
+    It sets the belief's `hazards`, since the cost of a false alarm depends on the play.
     """
 
     shares: Floats
-    alertness: Alertness
     temperature: float  # tau, held within the range in which it scales the prior and the play
 
-    def __init__(self, setting: Setting, temperature: float, alertness: Alertness) -> None:
+    def __init__(self, setting: Setting, temperature: float, hazards: Hazards) -> None:
         self.shares = np.full(setting.n_actions, 1 / setting.n_actions)
-        self.temperature, self.alertness = temperature, alertness
+        self.temperature, self.hazards = temperature, hazards
 
     @virtual
-    def revise(self, bank: Bank, evidence: Evidence, rounds: int, t: int) -> None:
-        """Set `shares`, after `bank` has taken in `evidence` from `rounds` rounds up to `t`."""
+    def revise(self, belief: Belief, rounds: int) -> None:
+        """Set `shares`, after `belief` has taken in a batch of `rounds` rounds."""

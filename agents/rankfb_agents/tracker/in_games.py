@@ -6,9 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rankfb_agents.exponential_weights import softmax
-from rankfb_agents.tracker.alertness import Alertness
-from rankfb_agents.tracker.bank import Bank
-from rankfb_agents.tracker.evidence import Evidence
+from rankfb_agents.tracker.belief import Belief, Hazards
 from rankfb_agents.tracker.policy import Policy
 from rankfb_envs.compiled import Floats, kernel
 from rankfb_envs.model.arithmetic import leader
@@ -17,20 +15,20 @@ from rankfb_envs.setting import Setting
 
 
 class _Law(NamedTuple):
-    """The optimism and the learning rate, each as (c, p) in c * t^p, and the bank's alertness."""
+    """The optimism and the learning rate, each as (c, p) in c * t^p, and the belief's hazards."""
 
     optimism: tuple[float, float]
     rate: tuple[float, float]
-    changes: float
+    hazards: Hazards
 
 
-# By (feedback, bandit), for ten actions. A change that shows late needs more optimism. Empirical
+# By (averaged, bandit), for ten actions. A change that shows late needs more optimism. Empirical
 # means are comparable only while the shares hold steady, so there both move slowly.
 _LAWS = {
-    ("instant", False): _Law((0.1, -1 / 3), (18.0, 1 / 3), 8.0),
-    ("instant", True): _Law((5.0, -1 / 3), (0.7, 1 / 2), 8.0),
-    ("average", False): _Law((6.0, -1 / 3), (4.6, 1 / 3), 1.0),
-    ("average", True): _Law((1.4, -1 / 6), (3.5, 1 / 6), 8.0),
+    (False, False): _Law((0.1, -1 / 3), (18.0, 1 / 3), Hazards(1.0, 8.0)),
+    (False, True): _Law((5.0, -1 / 3), (0.7, 1 / 2), Hazards(1.0, 8.0)),
+    (True, False): _Law((6.0, -1 / 3), (4.6, 1 / 3), Hazards(1.0, 4.0)),
+    (True, True): _Law((1.4, -1 / 6), (3.5, 1 / 6), Hazards(1.0, 8.0)),
 }
 _DEPTH = 1.5  # an action's past trails the leader's by at most this times log(t) / rate
 
@@ -56,8 +54,8 @@ class AmongRivals(Policy):
     values: Floats
 
     def __init__(self, setting: Setting, temperature: float) -> None:
-        law = _LAWS[setting.feedback, setting.bandit]
-        super().__init__(setting, temperature, Alertness(calm=law.changes, wary=0.0))
+        law = _LAWS[setting.averaged, setting.bandit]
+        super().__init__(setting, temperature, law.hazards)
         self.bandit, self.k = setting.bandit, setting.k
         (optimism, self.optimism_power), (rate, self.rate_power) = law.optimism, law.rate
         crowd = setting.n_actions / 10 if self.bandit else 1.0  # heavy tails add up over actions
@@ -66,18 +64,18 @@ class AmongRivals(Policy):
         self.past, self.values = np.zeros(setting.n_actions), np.zeros(setting.n_actions)
 
     @kernel
-    def revise(self, bank: Bank, evidence: Evidence, rounds: int, t: int) -> None:
-        past, values, belief = self.past, self.values, bank.mixture
+    def revise(self, belief: Belief, rounds: int) -> None:
+        past, values, now, t = self.past, self.values, belief.mixture, belief.t
         optimism = min(self.optimism * t**self.optimism_power, 1.0)
         rate = self.rate * t**self.rate_power
-        if bank.average:
+        if belief.averaged:
             for action in range(len(past)):
-                past[action] = belief.r[action]
+                past[action] = now.r[action]
         else:
-            self._average_in(evidence, rounds, t)
+            self._average_in(belief, rounds)
             self._forgive(_DEPTH * math.log(t + 1.0) / rate)
         for action in range(len(past)):
-            values[action] = past[action] + optimism * (belief.u[action] - past[action])
+            values[action] = past[action] + optimism * (now.u[action] - past[action])
         if not self.bandit:
             softmax(values, rate, self.shares)
             return
@@ -87,17 +85,18 @@ class AmongRivals(Policy):
         normalise(self.shares, self.shares)
 
     @kernel
-    def _average_in(self, evidence: Evidence, rounds: int, t: int) -> None:
-        """Add the batch's utilities: the prediction, plus the score over the curvature expected.
+    def _average_in(self, belief: Belief, rounds: int) -> None:
+        """Add the batch's utilities: the prediction, plus the slope over the curvature expected.
 
         Unlike the filters' estimates, these do not lag, and rare play does not bias them.
         """
+        evidence = belief.evidence
         for action in range(len(self.past)):
             share = self.shares[action]
             contested = self.k * share * (1.0 - share) + 1e-4 if self.bandit else 1.0
             surprise = evidence.slope[action] / (2 / 3 * contested * rounds)
             measured = evidence.point[action] + surprise
-            self.past[action] += (measured - self.past[action]) * rounds / t
+            self.past[action] += (measured - self.past[action]) * rounds / belief.t
 
     @kernel
     def _forgive(self, depth: float) -> None:
