@@ -80,6 +80,7 @@ def solve(
                 settling(rounds)
 
         result: Any = play(env, agents, seed, progress=progress)
+    del agents  # they hold most of a large market's memory
     heading = f"{title}, after {env.max_cycles:,} rounds of {setting} rankings"
     if as_json or out:
         data = json.dumps({"game": title, "id": env_id} | solution.as_data(env, result))
