@@ -62,7 +62,8 @@ class Benchmark:
         dropped = {self._columns[label] for label in self._replaced}
         self._done = {place for place, _ in run_files(store.folder) if place[1] not in dropped}
         self.entrants: dict[str, Entrant] = {}
-        self._upgraded: list[Entrant] = []
+        self._installation = manifests.installation()
+        self._upgraded: list[tuple[Entrant, bool]] = []  # with whether its code is as recorded
         for entrant in entered:
             self._columns.setdefault(entrant.label, len(self._columns))
         agents = whole("the number of agents", len(self._columns), 1, limits.MAX_BENCH_AGENTS)
@@ -77,28 +78,30 @@ class Benchmark:
             is_own = entrant is not None and not entrant.reference
             if not (is_own or self._left(label) or (grows and label == BASELINE)):
                 continue
-            with self._resuming(label):
+            with self._resuming(label, is_own):
                 entrant = self.entrants[label] = entrant or Entrant.of(self._records[label])
                 if record is not None:
                     entrant.reference &= record["reference"]
-                    if label not in self._replaced and entrant.continue_from(record):
-                        self._upgraded.append(entrant)
+                if record is not None and label not in self._replaced:
+                    is_upgrade = record.get("installation") != self._installation
+                    is_same = entrant.continue_from(record, is_upgrade)
+                    self._upgraded += [(entrant, is_same)] * is_upgrade
 
     def begin(self, means: Means) -> None:
         """Write the manifest, unless a task or an agent cannot run, or would mix two versions."""
         if len(self._done) < self.total:
             self._check_tasks(means)
-            for entrant in self.entrants.values():
-                self._check_agent(entrant, means)
-        for entrant in self._upgraded:
-            self._check_upgrade(entrant, means)
+        for entrant in reversed(self._in_turn()):  # the last one's worker can stay to play
+            self._check_agent(entrant, means)
+        for entrant, is_same in self._upgraded:
+            self._check_upgrade(entrant, is_same, means)
         for label in self._replaced:
             self.store.forget(label, self._columns[label])
         self.save_manifest()
 
     def play(self, means: Means) -> None:
         """Play and save the runs that the folder lacks."""
-        trials = self._trials_left()
+        trials = [t for own in self._in_turn() for t in self._trials(own, self._left(own.label))]
         with contextlib.closing(self._runs(trials, means)) as records:
             for done, record in enumerate(records, self.total - len(trials) + 1):
                 self.save_manifest()
@@ -108,7 +111,8 @@ class Benchmark:
                     means.progress(parse_run(record), done, self.total)
 
     def save_manifest(self) -> None:
-        records = self._records | {label: own.record for label, own in self.entrants.items()}
+        stamp = {"installation": self._installation}
+        records = self._records | {own.label: own.record | stamp for own in self.entrants.values()}
         suite = self.manifest["suite"] | {"files": dict(self.data.digests)}
         agents = [records[label] for label in self._columns]
         self.store.save_manifest(self.manifest | {"suite": suite, "agents": agents})
@@ -118,10 +122,9 @@ class Benchmark:
         runs = ((task, seed) for task in self.suite.tasks for seed in seeds)
         return [(t, s) for t, s in runs if (self._rows[t.name], column, s) not in self._done]
 
-    def _trials_left(self) -> list[Trial]:
-        """By agent, with the user's first, so that workers are reused."""
-        entrants = sorted(self.entrants.values(), key=lambda entrant: entrant.is_ours)
-        return [trial for own in entrants for trial in self._trials(own, self._left(own.label))]
+    def _in_turn(self) -> list[Entrant]:
+        """The user's agents first, so that workers are reused."""
+        return sorted(self.entrants.values(), key=lambda entrant: entrant.is_ours)
 
     def _trials(self, entrant: Entrant, runs: Sequence[tuple[Task, int]]) -> list[Trial]:
         tasks = {task.name: task for task, _ in runs}
@@ -130,8 +133,8 @@ class Benchmark:
 
     def _trial(self, entrant: Entrant, task: Task, entry: Entry | None = None, **how: Any) -> Trial:
         job = self.suite.job(task, entry or entrant.entry_on(task.name))
-        is_users = job.opponent is not None and ":" in job.opponent.spec
-        owner = entrant.owner + f" against {task.opponent}" * is_users
+        has_users_opponent = job.opponent is not None and ":" in job.opponent.spec
+        owner = entrant.owner + f" against {task.opponent}" * has_users_opponent
         return Trial(job, 0, self.suite.time_limit, owner, task.measure, **how)
 
     def _check_tasks(self, means: Means) -> None:
@@ -159,11 +162,13 @@ class Benchmark:
                 trial = self._trial(entrant, task, entry, stage="build")
                 self._note(entrant, means.pool.run(trial))
 
-    def _check_upgrade(self, entrant: Entrant, means: Means) -> None:
-        """One of our agents is the same after an upgrade if it repeats each of its stored runs."""
+    def _check_upgrade(self, entrant: Entrant, is_same: bool, means: Means) -> None:
+        """Have an agent repeat its stored runs: one on each task, if its own code is the same."""
         tasks = {task.name: task for task in self.suite.tasks}
-        runs = read_results(self.store.folder).runs
-        stored = {(run.task, run.seed): run for run in runs if run.agent == entrant.label}
+        runs = [run for run in read_results(self.store.folder).runs if run.agent == entrant.label]
+        if is_same:
+            runs = list({run.task: run for run in runs if run.status != "failed"}.values())
+        stored = {(run.task, run.seed): run for run in runs}
         trials = self._trials(entrant, [(tasks[name], seed) for name, seed in stored])
         with contextlib.closing(self._runs(trials, means)) as records:
             for run in map(parse_run, records):
@@ -172,7 +177,7 @@ class Benchmark:
                 is_task = entrant.label == BASELINE
                 with self._resuming(None if is_task else entrant.label):
                     what = "the task or its opponent" if is_task else entrant.label
-                    raise InputError(f"in this RankFB {what} plays differently, on {run.task!r}")
+                    raise InputError(f"{what} plays differently since an upgrade, on {run.task!r}")
 
     def _runs(self, trials: list[Trial], means: Means) -> Generator[dict[str, Any], None, None]:
         """Each trial's record, as it finishes."""
@@ -217,12 +222,14 @@ class Benchmark:
         return Bundle(Path.cwd().as_posix(), files, import_path, manifests.libraries()["rankfb"])
 
     @contextlib.contextmanager
-    def _resuming(self, label: str | None = None) -> Iterator[None]:
+    def _resuming(self, label: str | None = None, is_entered: bool = False) -> Iterator[None]:
         try:
             yield
         except InputError as error:
-            remedy = f". Enter it as it was or under a new label, or add --replace {label!r}"
-            remedy *= label is not None
+            remedy = "Enter it as it was or under a new label"
+            if not is_entered:
+                remedy = f"{label} would gain runs, so restore it"
+            remedy = f". {remedy}, or add --replace {label!r}" * (label is not None)
             raise InputError(f"cannot resume {self.store.folder}: {error}{remedy}") from None
 
 

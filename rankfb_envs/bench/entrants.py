@@ -2,7 +2,6 @@
 
 import copy
 import hashlib
-import importlib.util
 import itertools
 import json
 import math
@@ -16,7 +15,7 @@ from rankfb_envs import limits
 from rankfb_envs.bench.entries import Entry, is_file, parse_entry, split
 from rankfb_envs.bench.fields import distinct, recordable, spelled, title
 from rankfb_envs.bench.inputs import Inputs
-from rankfb_envs.bench.running.audit import digest, is_users, relative
+from rankfb_envs.bench.running.audit import digest, installed, is_users, relative
 from rankfb_envs.bench.running.loading import Parcel
 from rankfb_envs.checks import InputError, brief, choice, whole
 from rankfb_envs.readers.documents import typed
@@ -85,21 +84,28 @@ class Entrant:
         optional = {"pickled": isinstance(self._agent, Parcel), "tuning": self.tuning}
         return record | {"files": files} | {key: own for key, own in optional.items() if own}
 
-    def continue_from(self, record: dict[str, Any]) -> bool:
-        """Take over an earlier record, or refuse it. Returns whether only RankFB has changed."""
+    def continue_from(self, record: dict[str, Any], is_upgrade: bool) -> bool:
+        """Take over an earlier record, or refuse it. Returns whether that shows the same code.
+
+        After an upgrade it need not, as each release and each Python has its own fingerprints.
+        """
         tuning = record.get("tuning")
         if record["options"] != self.options:
             raise InputError(f"the options of {self.label} changed")
         if (tuning and tuning | _UNTUNED) != self.tuning:
             raise InputError(f"the tuning of {self.label} changed")
         self.tuning = tuning
-        if record["fingerprint"] != self._fingerprint(record["files"]):
-            if self.is_ours and record["spec"] == self.spec:
-                return True
-            raise InputError(f"the code of {self.label} changed")
-        self.inputs.add(record["files"])
-        self.inputs.check()
-        return False
+        try:
+            if record["fingerprint"] != self._fingerprint(record["files"]):
+                raise InputError(f"the code of {self.label} changed")
+            self.inputs.add(record["files"])
+            self.inputs.check()
+        except InputError:
+            if not is_upgrade or record["spec"] != self.spec:
+                raise
+            self.inputs = Inputs(self.label, self.inputs.home)
+            return False
+        return True
 
     def _fingerprint(self, files: dict[str, str]) -> str:
         return hashlib.sha256(json.dumps([self.identity, files]).encode()).hexdigest()
@@ -113,9 +119,9 @@ class Entrant:
             return f"{relative(file)}:{name}"
         target = self.spec if home else registered()[choice("agent", name, registered())].value
         package = target.partition(":")[0].partition(".")[0]
-        self.identity = target + _installed(package)
+        self.identity = target + installed(package)
         if package == "rankfb_agents":
-            self.owner, self.identity = "", self.identity + _installed("rankfb_envs")
+            self.owner, self.identity = "", self.identity + installed("rankfb_envs")
         return self.spec
 
     def _pack(self, factory: Any) -> Parcel:
@@ -149,16 +155,6 @@ def _tuning(entry: Entry, seeds: int) -> dict[str, Any]:
     whole("the number of combinations to tune", size, 1, limits.MAX_BENCH_AGENTS - 1)
     by = choice("tune_by", entry.tune_by, ("suite", "task"))
     return {"by": by, "seeds": seeds, "grid": grid} | _UNTUNED
-
-
-def _installed(package: str) -> str:
-    """The digests of an installed package's modules, which the audit passes over."""
-    found = None if package == "__main__" else importlib.util.find_spec(package)
-    if not found or not found.origin or is_users(found.origin):
-        return ""
-    file = Path(found.origin)
-    modules = sorted(file.parent.rglob("*.py")) if found.submodule_search_locations else [file]
-    return "".join(map(digest, modules))
 
 
 def line_up(given: Iterable[Any], references: Iterable[Entry], seeds: int = 0) -> list[Entrant]:

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import datetime
+import hashlib
 import platform
 from collections.abc import Iterator
 from importlib import metadata
@@ -11,7 +12,7 @@ from typing import Any
 
 from rankfb_envs import registry
 from rankfb_envs.bench.results import FORMAT, in_order
-from rankfb_envs.bench.running.audit import relative
+from rankfb_envs.bench.running.audit import installed, relative
 from rankfb_envs.bench.suites import BASELINE, Suite, Task
 from rankfb_envs.checks import InputError, brief
 
@@ -49,6 +50,12 @@ def libraries() -> dict[str, str]:
         with contextlib.suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
     return versions
+
+
+def installation() -> str:
+    """A digest of what lies under every agent: Python, the libraries and RankFB's own code."""
+    parts = [*libraries().values(), installed("rankfb_envs"), installed("rankfb_agents")]
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()
 
 
 def joined_libraries(*manifests: Manifest) -> dict[str, str]:

@@ -70,7 +70,7 @@ def run(
     store = Store(folder, flag("resume", resume) or bool(replace))
     suite = _suite(suite, store.earlier, seeds=seeds, seed=seed, time_limit=time_limit)
     entrants = line_up(_several(agents), map(suite.entry, suite.references), suite.tuning_seeds)
-    included = [file for path in _several(include) for file in _files_in(path)]
+    included = [file for path in _several(include) for file in _files_in(path, folder)]
     benchmark = Benchmark(store, suite, entrants, replace)
     with contextlib.ExitStack() as stack:
         client = None if cluster is None else stack.enter_context(connect(cluster))
@@ -101,9 +101,12 @@ def _several(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def _files_in(path: FilePath) -> list[Path]:
+def _files_in(path: FilePath, out: Path) -> list[Path]:
+    """The file at `path`, or the user's files in that folder, but for the results in `out`."""
     place = Path(os.path.abspath(os.path.expanduser(path)))
     if not place.exists():
         raise InputError(f"cannot include {path}: there is no such file or folder")
-    files = [file for file in sorted(place.rglob("*")) if file.is_file() and is_users(str(file))]
-    return files if place.is_dir() else [place]
+    if not place.is_dir():
+        return [place]
+    files = (file for file in place.rglob("*") if file.is_file() and is_users(str(file)))
+    return sorted(file for file in files if not file.is_relative_to(os.path.abspath(out)))

@@ -26,7 +26,10 @@ def tune(entrant: Entrant, benchmark: Benchmark, means: Means) -> None:
     store = Store(benchmark.store.tuning_folder(entrant.label), resume=True)
     sweep = Benchmark(store, trial_suite, [*candidates, *line_up([], [Entry(BASELINE)])])
     sweep.begin(means)
-    sweep.play(means)
+    try:
+        sweep.play(means)
+    finally:
+        benchmark.save_manifest()  # with the files that the candidates have read
     points = _points(read_results(store.folder), [own.label for own in candidates])
     names = [task.name for task in suite.tasks]
     if tuning["by"] == "task":

@@ -52,7 +52,7 @@ def bench(
     ] = None,
     include: Annotated[
         list[Path] | None,
-        typer.Option(help="A file or folder that your agents need on the cluster. It repeats."),
+        typer.Option(help="A file or folder to track, and send to a cluster. It repeats."),
     ] = None,
     seeds: Annotated[
         int | None, typer.Option(help="The runs on each task, in place of the suite's number.")

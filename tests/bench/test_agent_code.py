@@ -16,13 +16,15 @@ from rankfb_envs.bench.running.loading import load
 from rankfb_envs.bench.suites import Task
 
 MINE = """
-import json, os, types, weakref
+import json, os, shutil, tempfile, types, weakref
 import numpy as np
 TABLE = np.ones(1000)
 assert getattr(np, "last_table", lambda: None)() is None, "the last run's module is still alive"
 np.last_table = weakref.ref(TABLE)
 def agent(setting, seed):
     from kit import parts
+    with tempfile.NamedTemporaryFile(dir="."), tempfile.TemporaryDirectory() as scratch:
+        shutil.copy("config.json", scratch)  # neither makes this folder's files its own
     weights = json.load(open("config" + ".json"))
     with open("log.txt", "a") as log:
         print(seed, file=log)
@@ -122,6 +124,16 @@ def test_an_edit_stops_a_benchmark_before_two_versions_mix(project, name, text):
     with pytest.raises(InputError, match=f"stopped, as .*{name}.* changed"):
         run("mine.py:agent", seeds=500, progress=edit)
     assert {own.regret for own in bench.read_results("out").runs} == {2.5}
+
+
+def test_an_included_folder_is_tracked_but_for_the_results_in_it(project):
+    Path("mine.py").write_text(HOARDER.replace("log.txt", os.devnull))
+    run("mine.py:agent", seeds=1, include=".")
+    (record, _) = run("mine.py:agent", seeds=1, include=".").manifest["agents"]
+    assert set(record["files"]) == set(FILES)
+    Path("unrelated.py").write_text("(")
+    with pytest.raises(InputError, match=r"unrelated\.py, which agent reads, changed"):
+        run("mine.py:agent")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="only there is a process's memory known")

@@ -10,12 +10,15 @@ from typer.testing import CliRunner
 
 from bench.helpers import SAMPLE, numbers
 from rankfb_envs import InputError, bench, cli
-from rankfb_envs.bench import Suite
+from rankfb_envs.bench import Suite, manifests
 from rankfb_envs.bench.suites import Task
 
 MINE = """
+import os
+
 class Mixed:
     def __init__(self, setting, seed, first=1.0, fail_in=""):
+        first -= float(os.getenv("LIBRARY_BIAS", 0))  # a change that no audit sees
         self.weights, self.fail_in, self.rounds = [first, 1 - first], fail_in, 0
         with open("built.log", "a") as log:
             print(seed, file=log)
@@ -76,8 +79,8 @@ def test_a_grown_folder_equals_one_that_was_run_whole():
 def test_a_changed_agent_is_refused_until_it_is_replaced():
     Path("mine.py").write_text(MINE.replace("first=1.0", "first=0.5"))
     before = contents("whole")
-    for agents, seeds in [(ONE, 3), ([], 4)]:
-        with pytest.raises(InputError, match=r"mine\.py, which One reads, changed.*--replace"):
+    for agents, seeds, remedy in [(ONE, 3, "under a new label"), ([], 4, "would gain runs")]:
+        with pytest.raises(InputError, match=rf"mine\.py, which One reads, changed.*{remedy}"):
             run(agents, None, "whole", seeds)
     with pytest.raises(InputError, match="cannot enter One"):
         run("mine.py:Mixd label=One", None, "whole", 3, replace="One")
@@ -94,10 +97,35 @@ def test_a_released_folder_grows_if_its_runs_can_be_repeated(monkeypatch):
     with pytest.raises(InputError, match=r"paper plays differently.*--replace 'paper'"):
         run([], None, "altered", seeds=3)
     before = contents("stored/runs")
+    Path("mine.py").write_text(Path("mine.py").read_text() + "# no fingerprint matches now")
     results = run("follow-the-leader", None, "stored", seeds=3)
     assert results.agents == ["First", "follow-the-leader", "uniform", "paper"]
     assert [own.status for own in results.runs] == ["ok"] * 12
     assert before.items() <= contents("stored/runs").items()
+
+
+def test_after_an_upgrade_an_agent_gains_runs_only_if_it_repeats_its_own(monkeypatch):
+    monkeypatch.setattr(manifests, "libraries", lambda: {"numpy": "another"})
+    monkeypatch.setenv("LIBRARY_BIAS", "0.5")
+    before = contents("small")
+    with pytest.raises(InputError, match=r"One plays differently since an upgrade.*--replace"):
+        run([], None, "small", seeds=3)
+    assert contents("small") == before
+    assert len(Path("built.log").read_text().split()) == 1  # of its two runs on the task
+
+
+def test_an_edit_between_the_parts_of_a_sweep_names_the_tuned_agent():
+    Path("mine.py").write_text(MINE.replace("[first, 1", "[first * int(open('k').read()), 1"))
+    Path("k").write_text("1")
+
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run("mine.py:Mixed tune.first=[0.1,0.8]", (LEFT,), "out", progress=stop)
+    Path("k").write_text("2")
+    with pytest.raises(InputError, match=r"k, which .* changed.*--replace 'Mixed tuned'$"):
+        run([], None, "out")
 
 
 def test_parts_merge_into_the_whole():

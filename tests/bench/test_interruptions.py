@@ -70,7 +70,7 @@ class Project:
         return self.start(*RANKFB, *given, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
     def run(self, out, **options):
-        return bench.run(self.entry, "own.toml", out=out, **{"workers": 1} | options)
+        return bench.run(self.entry, "own.toml", out=out, workers=1, report=False, **options)
 
     def held(self):
         """The ids of the process that waits at the gate, and of its parent."""

@@ -13,8 +13,8 @@ from rankfb_envs.bench.suites import Task
 def test_results_follow_from_the_seeds_on_any_number_of_workers(tmp_path):
     suite = tiny_suite("InstBandit", "AvgFull", seeds=3, references=("fictitious-play",))
     one, two = (
-        bench.run(f"{ENTRANTS}:Careless", suite, out=tmp_path / str(workers), workers=workers)
-        for workers in (1, 2)
+        bench.run(f"{ENTRANTS}:Careless", suite, out=tmp_path / str(n), workers=n, report=False)
+        for n in (1, 2)
     )
     assert numbers(one) == numbers(two)
     assert len({(run.task, run.seed, run.env_seed) for run in one.runs}) == 6
@@ -92,7 +92,7 @@ def test_in_a_game_the_agent_takes_the_first_seat_or_all(tmp_path):
         Task("first seat", "RankFB-GameInstFull-v0", lopsided, "uniform"),
     )
     results = bench.run(
-        f"{ENTRANTS}:First", Suite("games", tasks, seeds=1), out=tmp_path, workers=1
+        f"{ENTRANTS}:First", Suite("games", tasks, seeds=1), out=tmp_path, workers=1, report=False
     )
     regrets = [run.regret for run in results.runs if run.agent == "First"]
     assert regrets == pytest.approx([2 * 40, 1.5 * 40, 1 * 40, 0.25 * 40])
@@ -114,7 +114,7 @@ def test_in_a_game_the_agent_takes_the_first_seat_or_all(tmp_path):
 )
 def test_an_agent_that_cannot_run_is_refused_before_anything_is_written(tmp_path, agent, message):
     with pytest.raises(InputError, match=message):
-        bench.run([agent], tiny_suite("InstFull"), out=tmp_path / "out")
+        bench.run([agent], tiny_suite("InstFull"), out=tmp_path / "out", workers=1)
     assert not (tmp_path / "out").exists()
 
 
@@ -128,7 +128,7 @@ def test_an_agent_that_cannot_run_is_refused_before_anything_is_written(tmp_path
 )
 def test_a_task_that_cannot_run_is_refused(tmp_path, task, message):
     with pytest.raises(InputError, match=f"task 't': .*{message}"):
-        bench.run([], Suite("bad", (task,)), out=tmp_path / "out")
+        bench.run([], Suite("bad", (task,)), out=tmp_path / "out", workers=1)
 
 
 def test_an_agent_file_that_starts_a_benchmark_as_it_loads_is_stopped(tmp_path, monkeypatch):
@@ -136,7 +136,7 @@ def test_an_agent_file_that_starts_a_benchmark_as_it_loads_is_stopped(tmp_path, 
     source = "from rankfb_envs import bench\nbench.run('mine.py:agent', out='inner')"
     (tmp_path / "mine.py").write_text(source)
     with pytest.raises(InputError, match="only if __name__"):
-        bench.run("mine.py:agent", tiny_suite("InstFull"), out="outer")
+        bench.run("mine.py:agent", tiny_suite("InstFull"), out="outer", workers=1)
 
 
 def test_a_folder_in_use_is_left_alone(tmp_path):

@@ -17,6 +17,7 @@ _LIBRARY_FOLDERS = {"site-packages", "dist-packages", "rankfb_envs", "rankfb_age
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/lib/", "/usr/share/", "~/.cache/")
 _NOT_THE_USERS = (*map(os.path.expanduser, _SYSTEM), sysconfig.get_path("stdlib") + os.sep)
 _BY_PRODUCTS = (".pyc", ".nbi", ".nbc", ".egg-info", ".dist-info")
+_NO_FOLDER = -1  # any other `dir_fd` means that a name is not relative to the working folder
 
 
 def is_users(path: str) -> bool:
@@ -48,6 +49,16 @@ def _digest(path: str | Path, *stamp: float) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def installed(package: str) -> str:
+    """The digests of an installed package's modules, which the audit passes over."""
+    found = None if package == "__main__" else importlib.util.find_spec(package)
+    if not found or not found.origin or is_users(found.origin):
+        return ""
+    file = Path(found.origin)
+    modules = sorted(file.parent.rglob("*.py")) if found.submodule_search_locations else [file]
+    return "".join(map(digest, modules))
+
+
 class Audit:
     """An audit hook that notes each file opened, with its digest at that moment."""
 
@@ -59,8 +70,12 @@ class Audit:
     def __call__(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open":
             path, _, flags = arguments
+            if isinstance(path, int) or os.path.isdir(path):  # tempfile "opens" its file's folder
+                return
             self._note(path, writes=bool(flags & (os.O_WRONLY | os.O_RDWR)))
-        elif event in ("os.rename", "os.remove", "tempfile.mkdtemp"):
+        elif event == "tempfile.mkdtemp":
+            self._note(arguments[0], writes=True)
+        elif event in ("os.rename", "os.remove") and arguments[-1] == _NO_FOLDER:
             self._note(arguments[event == "os.rename"], writes=True)
 
     def collect(self) -> dict[str, list[Any]]:
@@ -69,7 +84,7 @@ class Audit:
         return {"read": sorted(read), "written": sorted(written)}
 
     def _note(self, path: Any, writes: bool) -> None:
-        if isinstance(path, int) or vars(self._busy).get("is_set"):
+        if vars(self._busy).get("is_set"):
             return
         path = os.path.abspath(os.fsdecode(path))
         if path.endswith(".pyc") and not writes:  # an import tries this first, and may stop there

@@ -23,7 +23,10 @@ class Clock(event.Listener):
         self._descriptor = descriptor
         self._deadline: float | None = None
         self._compiling, self._paused_at, self._paused_for = 0, 0.0, 0.0
+        self._ledger: Any = None
+        self._speaking = threading.Lock()
         event.register("numba:compiler_lock", self)  # held to compile, and to load from the cache
+        threading.Thread(target=self._announce, daemon=True).start()
 
     def now(self) -> float:
         """Seconds since some moment, less those spent compiling."""
@@ -42,19 +45,20 @@ class Clock(event.Listener):
     @contextlib.contextmanager
     def announcing(self, ledger: Any) -> Iterator[None]:
         """Write the round being played now and then, in case this process never answers."""
-        over = threading.Event()
-
-        def announce() -> None:
-            while not over.wait(0.2):
-                os.write(self._descriptor, b"@%d\n" % max(ledger.t, 1))
-
         os.write(self._descriptor, b"@1\n")
-        (announcer := threading.Thread(target=announce, daemon=True)).start()
+        self._ledger = ledger
         try:
             yield
         finally:
-            over.set()
-            announcer.join()
+            with self._speaking:  # so that no round is written into the answer
+                self._ledger = None
+
+    def _announce(self) -> None:
+        while True:
+            time.sleep(0.2)
+            with self._speaking:
+                if self._ledger is not None:
+                    os.write(self._descriptor, b"@%d\n" % max(self._ledger.t, 1))
 
     def on_start(self, _: Any) -> None:
         self._compiling += 1

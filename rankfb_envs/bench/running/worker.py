@@ -55,8 +55,9 @@ def _leaving_no_trace() -> Iterator[None]:
     yield
     os.chdir(folder)
     sys.path[:] = path
-    os.environ.clear()
-    os.environ.update(variables)
+    if os.environ != variables:
+        os.environ.clear()
+        os.environ.update(variables)
     new = {name: _location(sys.modules[name]) for name in sys.modules.keys() - modules}
     native = {name.split(".")[0] for name, file in new.items() if file.endswith((".so", ".pyd"))}
     for name, file in new.items():
