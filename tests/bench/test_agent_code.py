@@ -84,12 +84,13 @@ agent = functools.partial(Mine, width=5)
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
+    folder = tmp_path / "rankfb_agents" / "a"  # a name does not make a folder RankFB's
     for name, text in FILES.items():
-        (tmp_path / "a" / name).parent.mkdir(exist_ok=True)
-        (tmp_path / "a" / name).write_text(text)
-    monkeypatch.chdir(tmp_path / "a")
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    monkeypatch.chdir(folder)
     monkeypatch.setattr(sys, "path", sys.path.copy())
-    return tmp_path / "a"
+    return folder
 
 
 def run(spec, seeds=3, **options):

@@ -13,9 +13,14 @@ from typing import Any
 ABSENT = ""
 """The digest of a file that is not there."""
 
-_LIBRARY_FOLDERS = {"site-packages", "dist-packages", "rankfb_envs", "rankfb_agents"}
+_LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/lib/", "/usr/share/", "~/.cache/")
-_NOT_THE_USERS = (*map(os.path.expanduser, _SYSTEM), sysconfig.get_path("stdlib") + os.sep)
+_OURS = filter(None, map(importlib.util.find_spec, ("rankfb_envs", "rankfb_agents")))
+_NOT_THE_USERS = (
+    *map(os.path.expanduser, _SYSTEM),
+    sysconfig.get_path("stdlib") + os.sep,
+    *(os.path.dirname(str(package.origin)) + os.sep for package in _OURS),
+)
 _BY_PRODUCTS = (".pyc", ".nbi", ".nbc", ".egg-info", ".dist-info")
 _NO_FOLDER = -1  # any other `dir_fd` means that a name is not relative to the working folder
 
@@ -50,13 +55,13 @@ def _digest(path: str | Path, *stamp: float) -> str:
 
 
 def installed(package: str) -> str:
-    """The digests of an installed package's modules, which the audit passes over."""
+    """A digest of an installed package's modules, which the audit passes over."""
     found = None if package == "__main__" else importlib.util.find_spec(package)
     if not found or not found.origin or is_users(found.origin):
         return ""
     file = Path(found.origin)
     modules = sorted(file.parent.rglob("*.py")) if found.submodule_search_locations else [file]
-    return "".join(map(digest, modules))
+    return hashlib.sha256("".join(map(digest, modules)).encode()).hexdigest()
 
 
 class Audit:

@@ -100,13 +100,30 @@ def test_a_wide_table_is_printed_in_blocks_that_lose_no_column(awkward):
     assert source.count("\nuniform & ") == 2
 
 
-def test_a_file_that_is_open_elsewhere_is_named(tmp_path, monkeypatch):
-    def refuse(source, target):
-        raise PermissionError(13, "Access is denied", str(source), None, str(target))
+@pytest.mark.parametrize("name", ["runs.csv", "figures/scores.pdf"])
+def test_a_file_that_is_open_elsewhere_is_named_and_nothing_is_lost(tmp_path, monkeypatch, name):
+    """Windows will neither replace nor delete a file that a spreadsheet or a viewer has open."""
 
-    monkeypatch.setattr(os, "replace", refuse)
-    with pytest.raises(InputError, match=r"cannot write \S+scores.csv .*runs are safe"):
-        bench.write_report(SAMPLE, tmp_path)
+    def guarded(operation):
+        def call(*paths):
+            if paths[-1] == folder / name:
+                raise PermissionError(13, "Access is denied", paths[0], None, *paths[1:])
+            operation(*paths)
+
+        return call
+
+    def contents():
+        return {path: path.read_bytes() for path in folder.rglob("*.*")}
+
+    folder = shutil.copytree(SAMPLE, tmp_path / "results")
+    bench.write_report(folder)
+    before = contents()
+    monkeypatch.setattr(os, "replace", guarded(os.replace))
+    monkeypatch.setattr(os, "unlink", guarded(os.unlink))
+    with pytest.raises(InputError, match=rf"cannot write \S+{name} .*runs are safe"):
+        bench.write_report(folder)
+    monkeypatch.undo()
+    assert contents() == before
 
 
 def test_latex_spells_what_it_would_obey():
