@@ -11,7 +11,7 @@ This package is the only one that uses numba's extension interface.
 """
 
 from rankfb_envs.compiled import lowering
-from rankfb_envs.compiled.kernels import inline, kernel, loop, on_demand, virtual
+from rankfb_envs.compiled.kernels import inline, kernel, loop, virtual
 from rankfb_envs.compiled.state import State
 from rankfb_envs.compiled.types import Floats, FloatTable, Int32Table, Ints, IntTable
 
@@ -26,6 +26,5 @@ __all__ = [
     "kernel",
     "loop",
     "lowering",
-    "on_demand",
     "virtual",
 ]

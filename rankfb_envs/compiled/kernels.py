@@ -110,14 +110,6 @@ def inline(function: Function) -> Function:
     return cast(Function, Kernel(function, inline=True))
 
 
-def on_demand(function: Function) -> Function:
-    """Compile a kernel that most runs never reach only when a call does, and not with its callers.
-
-    It must be importable by name. If Ctrl-C stops that compilation, its callers stop at the call.
-    """
-    return cast(Function, Kernel(function, on_demand=True))
-
-
 def loop(function: Function) -> Function:
     """Compile a long-running kernel, during which other threads may run."""
     return cast(Function, Kernel(function, nogil=True))
@@ -127,5 +119,6 @@ def virtual(function: Function) -> Function:
     """Declare a method that subclasses override with a `kernel` of the same signature.
 
     Compiled callers reach it through a pointer, so a loop is compiled once for all subclasses.
+    An override compiles only if a state of its class is used, and before any kernel reaches it.
     """
     return cast(Function, Kernel(function, virtual=True))

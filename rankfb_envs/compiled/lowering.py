@@ -3,7 +3,6 @@
 import functools
 import inspect
 import operator
-import pkgutil
 from typing import Any
 
 from llvmlite import ir
@@ -183,9 +182,7 @@ def _template(callee: Kernel, slot: int | None) -> type:
         convention, result, parameters = context.call_conv, declared.return_type, declared.args
         kind = convention.get_function_type(result, parameters)
         target = callee if slot is None else Shape.current and Shape.current.override(callee)
-        if callee.flags.get("on_demand") and not Shape.current:
-            function = builder.bitcast(_demand(context, builder, callee), kind.as_pointer())
-        elif isinstance(target, Kernel):
+        if isinstance(target, Kernel):
             body = Shape.current.body(target) if Shape.current else target.body
             context.add_linking_libs([_library(body.library)])
             name = body.descriptor.llvm_func_name
@@ -199,26 +196,6 @@ def _template(callee: Kernel, slot: int | None) -> type:
 
     Template.key = callee  # in the class's body, this would make the class the kernel's owner
     return Template
-
-
-def _demand(context: Any, builder: Any, callee: Kernel) -> Any:
-    """The address of `callee`, for which the first call to come this way asks Python."""
-    name = f"{callee.function.__module__}:{callee.function.__qualname__}.address"
-    python = context.get_python_api(builder)
-    held = cgutils.add_global_variable(
-        builder.module, python.voidptr, builder.module.get_unique_name(name)
-    )
-    held.linkage, held.initializer = "internal", python.voidptr(None)
-    with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(held))):
-        gil = python.gil_ensure()
-        ask = python.serialize_object(functools.partial(pkgutil.resolve_name, name))
-        address = python.call_function_objargs(python.unserialize(ask), ())
-        with cgutils.if_unlikely(builder, cgutils.is_null(builder, address)):
-            python.gil_release(gil)
-            context.call_conv.return_exc(builder)
-        builder.store(python.long_as_voidptr(address), held)
-        python.gil_release(gil)
-    return builder.load(held)
 
 
 @functools.cache

@@ -6,7 +6,7 @@ import numpy as np
 
 from rankfb_envs.compiled import Floats, Ints, State, inline, kernel, virtual
 from rankfb_envs.compiled.simd import LANES, count_above, padded
-from rankfb_envs.feedback.sorting import Sorter
+from rankfb_envs.feedback.sorting import BucketSorter, Sorter
 from rankfb_envs.model.stream import Stream
 
 _FEW = 5  # keys that are quicker to compare one by one than all at once
@@ -34,7 +34,7 @@ class Ranker(State):
         self.draws = np.zeros(length * (_BATCH if length <= LANES else 1))
         self.used = len(self.draws)
         self.keys = padded(length, -np.inf)
-        self.sorter = Sorter(length)
+        self.sorter = BucketSorter(length) if length > LANES else Sorter(length)
 
     @virtual
     def refill(self) -> None:

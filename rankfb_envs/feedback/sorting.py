@@ -1,16 +1,42 @@
-"""Sorting a long ranking's keys, in about linear time."""
+"""Sorting a ranking's keys, in about linear time."""
 
 import numpy as np
 
-from rankfb_envs.compiled import Floats, Ints, IntTable, State, inline, kernel, on_demand
+from rankfb_envs.compiled import Floats, Ints, IntTable, State, inline, kernel, virtual
 
 _CROWD = 12  # a bucket with more than this is dealt into buckets again
 
 
 class Sorter(State):
-    """A bucket sort: noisy keys spread evenly, so dealing them out nearly sorts them."""
+    """An insertion sort, for a few keys."""
 
     order: Ints
+
+    def __init__(self, length: int) -> None:
+        self.order = np.zeros(length, np.int64)
+
+    @virtual
+    def sort(self, keys: Floats, ties: Floats) -> None:
+        """Overwrite `order` with the indices by descending key, then by descending `ties`."""
+        for place in range(len(self.order)):
+            self.order[place] = place
+        self._insert(keys, ties)
+
+    @inline
+    def _insert(self, keys: Floats, ties: Floats) -> None:
+        order = self.order
+        for unsorted in range(1, len(order)):
+            index, place = order[unsorted], unsorted
+            rank = keys[index], ties[index]
+            while place and rank > (keys[order[place - 1]], ties[order[place - 1]]):
+                order[place] = order[place - 1]
+                place -= 1
+            order[place] = index
+
+
+class BucketSorter(Sorter):
+    """Noisy keys spread evenly, so dealing them into buckets leaves little for the insertion."""
+
     spare: Ints
     buckets: Ints  # of the index at each place
     ends: Ints  # of each bucket
@@ -18,13 +44,13 @@ class Sorter(State):
     n_crowded: int
 
     def __init__(self, length: int) -> None:
-        self.order, self.spare, self.buckets = (np.zeros(length, np.int64) for _ in range(3))
+        super().__init__(length)
+        self.spare, self.buckets = np.zeros(length, np.int64), np.zeros(length, np.int64)
         self.ends = np.zeros(length + 1, np.int64)
         self.crowded = np.zeros((length // _CROWD + 1, 2), np.int64)
 
-    @on_demand
+    @kernel
     def sort(self, keys: Floats, ties: Floats) -> None:
-        """Overwrite `order` with the indices by descending key, then by descending `ties`."""
         order = self.order
         for place in range(len(order)):
             order[place] = place
@@ -34,13 +60,7 @@ class Sorter(State):
             start, end = self.crowded[self.n_crowded, 0], self.crowded[self.n_crowded, 1]
             if not self._deal(keys, start, end):
                 self._deal(ties, start, end)
-        for unsorted in range(1, len(order)):  # insertion, which moves items within a bucket only
-            index, place = order[unsorted], unsorted
-            rank = keys[index], ties[index]
-            while place and rank > (keys[order[place - 1]], ties[order[place - 1]]):
-                order[place] = order[place - 1]
-                place -= 1
-            order[place] = index
+        self._insert(keys, ties)
 
     @kernel
     def _deal(self, values: Floats, start: int, end: int) -> bool:

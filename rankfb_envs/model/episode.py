@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rankfb_envs.checks import InputError
-from rankfb_envs.compiled import Floats, State, inline, kernel, loop, on_demand
+from rankfb_envs.compiled import Floats, State, inline, kernel, loop
 from rankfb_envs.model.learner import Learner
 from rankfb_envs.model.process import UNAVAILABLE, Process
 from rankfb_envs.model.seat import Seat
@@ -83,7 +83,7 @@ class Episode(State):
             self._show()
         return seat.reward()
 
-    @on_demand
+    @kernel
     def _show(self) -> None:
         """Give the learner the round's context, which is 1 if the process has none."""
         move, process = self.seat.move, self.process

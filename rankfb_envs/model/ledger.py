@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rankfb_envs.checks import InputError
-from rankfb_envs.compiled import Floats, Ints, State, inline, kernel, on_demand
+from rankfb_envs.compiled import Floats, Ints, State, inline, kernel
 from rankfb_envs.limits import MAX_UTILITY
 from rankfb_envs.model.arithmetic import accumulate, leader
 from rankfb_envs.model.move import Move, normalise
@@ -116,14 +116,14 @@ class Ledger(State):
         self.gain = gain
         self.t += 1
 
-    @on_demand
+    @kernel
     def _hold(self, utility: Floats) -> None:
         """Start to count rounds in place of summing them, so that each costs only its proposal."""
         for action in range(len(utility)):
             self.held[action] = utility[action]
         self.held[len(utility)] = utility[leader(utility)]
 
-    @on_demand
+    @kernel
     def _release(self) -> None:
         for index in range(len(self.held)):
             accumulate(self.totals, self.errors, index, self.n_held * self.held[index])

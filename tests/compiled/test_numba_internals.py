@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numba import TypingError
 
-from rankfb_envs.compiled import Floats, State, inline, kernel, loop, on_demand
+from rankfb_envs.compiled import Floats, State, inline, kernel, loop
 from rankfb_envs.compiled.simd import LANES, count_above
 
 
@@ -110,25 +110,3 @@ def test_arguments_of_another_type_are_refused():
         first(np.zeros(2, np.int64))
     with pytest.raises(TypingError):
         too_few()
-
-
-@on_demand
-def double(value: float) -> float:
-    return 2 * value
-
-
-@on_demand
-def broken(value: float) -> float:
-    return value.absent
-
-
-@pytest.mark.parametrize("compiler", [kernel, loop])
-def test_a_kernel_on_demand_compiles_when_a_call_reaches_it(compiler):
-    @compiler
-    def caller(value: float) -> float:
-        return broken(value) if value < 0 else double(value)
-
-    assert [caller(1.0), caller(2.0)] == [2, 4]
-    with pytest.raises(TypingError, match="absent"):
-        caller(-1.0)
-    assert caller(3.0) == 6

@@ -153,3 +153,44 @@ def test_interpreted_kernels_give_the_compiled_numbers(tmp_path):
     code = DIGEST + "print([float(regret(name)) for name in rankfb_envs.registry.SETTINGS])"
     quiet = "ignore:overflow encountered"  # the random stream wraps round on purpose
     assert run(code, tmp_path, NUMBA_DISABLE_JIT="1", PYTHONWARNINGS=quiet) == run(code, tmp_path)
+
+
+INTERRUPTED = """
+import numpy as np
+import rankfb_agents, rankfb_envs
+from rankfb_envs.compiled.cache import Cache
+
+fetch, stopped = Cache.fetch, set()
+
+def stop_once(cache, stage, build):
+    if INTERRUPT and (cache, stage) not in stopped:
+        stopped.add((cache, stage))
+        raise KeyboardInterrupt
+    return fetch(cache, stage, build)
+
+def again(call, *arguments, **options):
+    while True:
+        try:
+            return call(*arguments, **options)
+        except KeyboardInterrupt:
+            pass
+
+Cache.fetch = stop_once
+for options in [
+    {"schedule": np.repeat(np.eye(4), 5, axis=0), "tau": 0},
+    {"schedule": "stationary", "n_actions": 40, "top": 2},
+]:
+    env = again(rankfb_envs.registry.make, "RankFB-InstFull-v0", **options)
+    agent = again(rankfb_agents.make, "paper", env.setting, 0, window=3)
+    again(env.reset, seed=0)
+    for _ in range(12):
+        again(agent.observe, again(env.step, again(agent.act))[0])
+    print(env.episode.seat.ledger.t, again(lambda: env.regret), agent.act())
+assert bool(stopped) == INTERRUPT
+"""
+
+
+def test_ctrl_c_while_any_kernel_compiles_leaves_no_round_half_played(tmp_path):
+    calm, stopped = (run(f"INTERRUPT = {own}{INTERRUPTED}", tmp_path) for own in (False, True))
+    assert stopped == calm
+    assert calm.startswith("12 ")

@@ -8,7 +8,7 @@ import pytest
 from scipy import special, stats
 
 from rankfb_envs.feedback.plackett_luce import Ranker
-from rankfb_envs.feedback.sorting import Sorter
+from rankfb_envs.feedback.sorting import BucketSorter, Sorter
 from rankfb_envs.model.stream import Purpose, Stream
 
 
@@ -106,15 +106,16 @@ def test_the_sorter_agrees_with_numpy_however_the_keys_bunch(kind, length):
         "geometric": 2.0 ** -rng.permutation(length),
         "denormal": 5e-324 * rng.integers(40, size=length),
     }[kind]
-    sorter, ties = Sorter(length), rng.normal(size=length)
-    sorter.sort(keys, ties)
-    assert sorter.order.tolist() == np.lexsort((-ties, -keys)).tolist()
+    ties = rng.normal(size=length)
+    for sorter in Sorter(length), BucketSorter(length):
+        sorter.sort(keys, ties)
+        assert sorter.order.tolist() == np.lexsort((-ties, -keys)).tolist()
 
 
 @pytest.mark.parametrize("bad", [np.nan, np.inf])
 @pytest.mark.parametrize("place", [0, 50])
 def test_the_sorter_stays_in_bounds_on_keys_that_are_not_finite(bad, place):
-    keys, sorter = np.linspace(0, 1, 100), Sorter(100)
+    keys, sorter = np.linspace(0, 1, 100), BucketSorter(100)
     keys[place] = bad
     sorter.sort(keys, np.zeros(100))
     assert sorted(sorter.order) == list(range(100))

@@ -7,7 +7,7 @@ import numpy as np
 
 from rankfb_envs import limits
 from rankfb_envs.checks import InputError, brief, positive, real, whole
-from rankfb_envs.compiled import Floats, Ints, State, inline, kernel, on_demand
+from rankfb_envs.compiled import Floats, Ints, State, inline, kernel, virtual
 from rankfb_envs.envs.buffer import InputBuffer
 from rankfb_envs.model.arithmetic import log
 from rankfb_envs.model.move import Move
@@ -58,7 +58,7 @@ class Estimator(State):
             found |= ranking[place] == last
         return found
 
-    @kernel
+    @virtual
     def count(self, ranking: Ints, sign: int) -> None:
         """Add an informative ranking (`sign` = 1) or take one away (-1)."""
         last, copies, pairs_won = len(self.utility) - 1, self.copies, self.pairs_won
@@ -75,35 +75,6 @@ class Estimator(State):
                 if self.eager:
                     self._refresh(action)
             pairs_won[action] = copies[action] = 0
-
-    @on_demand
-    def count_places(self, ids: Ints, places: Ints, top: int, sign: int) -> None:
-        """The same for ids with their places, where those at `top` are the unordered rest."""
-        last, start = len(self.utility) - 1, 0
-        for action in ids:
-            self.copies[action] += 1
-        behind = anchors = self.copies[last]
-        while start < len(ids):
-            end, level = start, 0  # the anchor's copies in this place
-            while end < len(ids) and places[end] == places[start]:
-                level, end = level + (ids[end] == last), end + 1
-            behind -= level
-            tied = level if places[start] < top else 0
-            for action in ids[start:end]:
-                self.pairs_won[action] += behind
-                self.pairs_tied[action] += tied
-                self.pairs_told[action] += anchors - level + tied
-            start = end
-        for action in ids:
-            if self.copies[action] and action != last:
-                pair = self.one // (self.copies[action] * anchors)
-                self.wins[action] += sign * pair * self.pairs_won[action]
-                self.ties[action] += sign * pair * self.pairs_tied[action]
-                self.meetings[action] += sign * pair * self.pairs_told[action]
-                if self.eager:
-                    self._refresh(action)
-            self.pairs_won[action] = self.pairs_tied[action] = self.pairs_told[action] = 0
-            self.copies[action] = 0
 
     @kernel
     def refresh(self) -> None:
@@ -126,6 +97,45 @@ class Estimator(State):
         value = min(max(self.tau * log(max(wins, 1) / max(losses, 1)), -self.clip), self.clip)
         one_sided = self.clip * (min(wins, 1) - min(losses, 1))
         return value if (wins > 0) & (losses > 0) else one_sided
+
+
+class PlacesEstimator(Estimator):
+    """The same for rankings that hold their ids and then their places."""
+
+    top: int  # the place of the unordered rest
+
+    def __init__(self, n_actions: int, tau: float, clip: float, most: int, top: int) -> None:
+        super().__init__(n_actions, tau, clip, most)
+        self.top = top
+
+    @kernel
+    def count(self, ranking: Ints, sign: int) -> None:
+        ids, places = ranking[: len(ranking) // 2], ranking[len(ranking) // 2 :]
+        last, start = len(self.utility) - 1, 0
+        for action in ids:
+            self.copies[action] += 1
+        behind = anchors = self.copies[last]
+        while start < len(ids):
+            end, level = start, 0  # the anchor's copies in this place
+            while end < len(ids) and places[end] == places[start]:
+                level, end = level + (ids[end] == last), end + 1
+            behind -= level
+            tied = level if places[start] < self.top else 0
+            for action in ids[start:end]:
+                self.pairs_won[action] += behind
+                self.pairs_tied[action] += tied
+                self.pairs_told[action] += anchors - level + tied
+            start = end
+        for action in ids:
+            if self.copies[action] and action != last:
+                pair = self.one // (self.copies[action] * anchors)
+                self.wins[action] += sign * pair * self.pairs_won[action]
+                self.ties[action] += sign * pair * self.pairs_tied[action]
+                self.meetings[action] += sign * pair * self.pairs_told[action]
+                if self.eager:
+                    self._refresh(action)
+            self.pairs_won[action] = self.pairs_tied[action] = self.pairs_told[action] = 0
+            self.copies[action] = 0
 
 
 def estimate(

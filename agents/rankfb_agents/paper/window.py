@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rankfb_agents.paper.estimator import Estimator
+from rankfb_agents.paper.estimator import Estimator, PlacesEstimator
 from rankfb_envs import limits
 from rankfb_envs.checks import InputError
-from rankfb_envs.compiled import Floats, Int32Table, Ints, State, inline, on_demand
+from rankfb_envs.compiled import Floats, Int32Table, Ints, State, inline, kernel
 from rankfb_envs.setting import Setting
 
 _NOTHING = -1  # marks the slot of a ranking that Algorithm 1 has no use for
@@ -22,7 +22,6 @@ class Window(State):
     permutations: bool
     endless: bool
     has_places: bool
-    top: int
     ring: Int32Table  # each ranking; for a permutation, whether each action beat the last
     leaving: Ints
     position: int
@@ -31,7 +30,7 @@ class Window(State):
     by_wins: Floats  # for a filled window of permutations: the estimate for each number of wins
 
     def __init__(self, setting: Setting, size: int, clip: float, top: int) -> None:
-        self.endless, self.has_places, self.top = size >= setting.horizon, setting.has_places, top
+        self.endless, self.has_places = size >= setting.horizon, setting.has_places
         self.permutations = setting.ranks_everything and not setting.has_places
         stored, length = 1 if self.endless else size, setting.observation_length
         if stored * length > limits.MAX_WINDOW_IDS:
@@ -39,7 +38,8 @@ class Window(State):
                 f"a window of {size:,} rankings of {length:,} holds {size * length:,} ids; "
                 f"the limit is {limits.MAX_WINDOW_IDS:,}"
             )
-        self.estimator = Estimator(setting.n_actions, setting.tau, clip, min(size, setting.horizon))
+        sizes = setting.n_actions, setting.tau, clip, min(size, setting.horizon)
+        self.estimator = PlacesEstimator(*sizes, top) if self.has_places else Estimator(*sizes)
         self.estimator.eager = not (setting.averaged and setting.bandit)
         self.ring = np.zeros((stored, length), np.int32)
         self.leaving = np.zeros(length, np.int64)
@@ -72,20 +72,12 @@ class Window(State):
         if self.filled and slot[0] != _NOTHING:
             for place in range(len(slot)):
                 self.leaving[place] = slot[place]
-            self._count(self.leaving, -1)
+            self.estimator.count(self.leaving, -1)
         slot[0] = _NOTHING
         if self.estimator.is_informative(ranking[: len(ranking) >> self.has_places]):
-            self._count(ranking, 1)
+            self.estimator.count(ranking, 1)
             for place in range(len(slot)):
                 slot[place] = ranking[place]
-
-    @inline
-    def _count(self, ranking: Ints, sign: int) -> None:
-        if self.has_places:
-            length = len(ranking) // 2
-            self.estimator.count_places(ranking[:length], ranking[length:], self.top, sign)
-        else:
-            self.estimator.count(ranking, sign)
 
     @inline
     def _swap_permutation(self, ranking: Ints) -> None:
@@ -105,7 +97,7 @@ class Window(State):
             for other in range(last):
                 utility[other] = estimator.utility_of(wins[other], held - wins[other])
 
-    @on_demand
+    @kernel
     def _tabulate(self) -> None:
         for wins in range(len(self.by_wins)):
             self.by_wins[wins] = self.estimator.utility_of(wins, self.held - wins)
