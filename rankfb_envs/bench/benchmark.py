@@ -228,7 +228,7 @@ class Benchmark:
         except InputError as error:
             remedy = "Enter it as it was or under a new label"
             if not is_entered:
-                remedy = f"{label} would gain runs, so restore it"
+                remedy = f"{label} would gain runs, so undo the change"
             remedy = f". {remedy}, or add --replace {label!r}" * (label is not None)
             raise InputError(f"cannot resume {self.store.folder}: {error}{remedy}") from None
 
