@@ -65,11 +65,11 @@ def put_context(move: Move, context: Any, available: Any) -> None:
     """Show `move` a round's context and available actions. None means zeros, and all of them."""
     if not len(move.context):
         raise InputError("this setting has no context: call act() with no arguments")
-    context = _checked("context", context, move.context, 0)
+    context = _checked("context", context, move.context, 0).astype(float, copy=False)
     available = _checked("available", available, move.available, 1)
-    if not all(-1 <= value <= 1 for value in context.tolist()):
+    if np.count_nonzero(abs(context) <= 1) < context.size:
         raise InputError(f"context must lie within [-1, 1], not {brief(context)}")
-    if not set(available.tolist()) <= {0, 1}:
+    if np.count_nonzero(available) > np.count_nonzero(available == 1):
         raise InputError(f"available must hold 0 or 1 for each action, not {brief(available)}")
     move.context[...], move.available[...] = context, available
 
