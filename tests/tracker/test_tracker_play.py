@@ -349,3 +349,13 @@ def test_it_learns_what_copies_add_to_a_winners_chance(apart, low, high):
         agent.observe([shown[winner], *np.sort(np.delete(shown, winner)), 0, 1, 1, 1, 1])
     assert low <= agent.copies.power <= high
     assert agent.strategy[:2].sum() > 0.9
+
+
+def test_a_small_market_ends_stable():
+    sizes = {"n_players": 8, "n_actions": 8, "k": 3, "tau": 0.3, "horizon": 40_000}
+    env = make("GameInstBandit", game="stable-matching", **sizes)
+    pairs = [
+        play(env, {p: Tracker(own, seed) for p, own in env.settings.items()}, seed).blocking_pairs
+        for seed in range(6)
+    ]
+    assert pairs.count(0) >= 5

@@ -112,7 +112,7 @@ def test_older_files_keep_all_that_was_learned(path, name):
     kept |= {key: key for key in ["rounds", "curvature", "shares", "past", "awaiting"]}
     kept |= {key: key for key in ["counts", "recent"] if agent.setting.averaged}
     for before, after in kept.items():
-        assert new[after] == old.get(before, [])
+        assert new.get(after, []) == old.get(before, [])
     assert new["overrated"] == old.get("disappointment", 0)
     assert new["random"] == [old[f"random.{word}"] for word in ("a", "b", "c", "counter")]
     assert new["proposals"] == old["proposal"] or not old["awaiting"]

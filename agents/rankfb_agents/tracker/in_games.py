@@ -22,15 +22,15 @@ class _Law(NamedTuple):
     hazards: Hazards
 
 
-# By (averaged, bandit), for ten actions. A change that shows late needs more optimism. Empirical
-# means are comparable only while the shares hold steady, so there both move slowly.
+# By (averaged, bandit), for ten actions. A change that shows late needs more optimism.
 _LAWS = {
     (False, False): _Law((0.1, -1 / 3), (18.0, 1 / 3), Hazards(1.0, 8.0)),
-    (False, True): _Law((5.0, -1 / 3), (0.7, 1 / 2), Hazards(1.0, 8.0)),
+    (False, True): _Law((5.0, -1 / 3), (0.6, 1 / 2), Hazards(1.0, 2.0)),
     (True, False): _Law((6.0, -1 / 3), (4.6, 1 / 3), Hazards(1.0, 4.0)),
-    (True, True): _Law((1.4, -1 / 6), (3.5, 1 / 6), Hazards(1.0, 8.0)),
+    (True, True): _Law((1.4, -1 / 6), (9.0, 1 / 10), Hazards(0.3, 1.0)),
 }
-_DEPTH = 1.5  # an action's past trails the leader's by at most this times log(t) / rate
+_DEPTH = 2.0  # an action's past trails the leader's by at most this times log(t) / rate
+_DAMPING = 3.0  # how far turnover lowers the rate
 
 
 class AmongRivals(Policy):
@@ -38,10 +38,14 @@ class AmongRivals(Policy):
 
     An action's value is its average utility so far, moved a shrinking share towards its utility
     now. Shares fall with the gap in value: exponentially as in Hedge or, under bandit feedback, as
-    an inverse square as in Tsallis-INF, so that no action's average goes stale.
+    an inverse power as in Tsallis-INF, so that no action's average goes stale.
 
-    With instantaneous feedback a bad past is partly forgiven, as in Fixed Share. An action can then
-    return soon after a rival's change, and play can beat every fixed action.
+    With instantaneous feedback a bad past is partly forgiven, as in Fixed Share, and a bandit
+    favours late rounds. An action can then return soon after a rival's change.
+
+    Empirical means are comparable only while the shares hold steady, so there the rate falls with
+    the `turnover`. In a crowd each switch sets off others, so the average is longer there, and a
+    fading bonus holds a player to its `habit`.
     """
 
     bandit: bool
@@ -50,7 +54,11 @@ class AmongRivals(Policy):
     optimism_power: float
     rate: float  # for each unit of log-weight
     rate_power: float
+    recency: float  # round t counts in proportion to t^(this - 1)
+    inertia: float  # the bonus at first, in log-weight
+    turnover: float  # the mean distance of the shares from each action's share of all proposals
     past: Floats  # the average utilities so far, with what was forgiven
+    habit: Floats  # the recent shares
     values: Floats
 
     def __init__(self, setting: Setting, temperature: float) -> None:
@@ -58,10 +66,12 @@ class AmongRivals(Policy):
         super().__init__(setting, temperature, law.hazards)
         self.bandit, self.k = setting.bandit, setting.k
         (optimism, self.optimism_power), (rate, self.rate_power) = law.optimism, law.rate
-        crowd = setting.n_actions / 10 if self.bandit else 1.0  # heavy tails add up over actions
-        self.optimism = optimism * crowd ** (1 / 2)
-        self.rate = rate * max(crowd, 1.0) ** (1 / 3) * temperature
-        self.past, self.values = np.zeros(setting.n_actions), np.zeros(setting.n_actions)
+        tails = setting.n_actions / 10 if self.bandit else 1.0  # they add up over actions
+        self.optimism = optimism * tails ** (1 / 2)
+        self.rate = rate * max(tails, 1.0) ** (1 / 3) * temperature
+        self.recency = 1 + 1.5 * self.bandit / (1 + (setting.n_players / 40) ** 2)
+        self.inertia = 0.024 * math.sqrt(min(setting.n_players - 2, 100)) / temperature
+        self.past, self.habit, self.values = (np.zeros(setting.n_actions) for _ in range(3))
 
     @kernel
     def revise(self, belief: Belief, rounds: int) -> None:
@@ -71,18 +81,32 @@ class AmongRivals(Policy):
         if belief.averaged:
             for action in range(len(past)):
                 past[action] = now.r[action]
+            if self.bandit:
+                self._measure_turnover(belief, rounds)
+                rate /= 1.0 + _DAMPING * self.turnover
         else:
             self._average_in(belief, rounds)
             self._forgive(_DEPTH * math.log(t + 1.0) / rate)
+        bonus, step = self.inertia / (1.0 + t / 1e4) ** 0.6, min(0.2 * rounds / math.sqrt(t), 1.0)
         for action in range(len(past)):
-            values[action] = past[action] + optimism * (now.u[action] - past[action])
+            self.habit[action] += step * (self.shares[action] - self.habit[action])
+            hope = optimism * (now.u[action] - past[action])
+            values[action] = past[action] + hope + bonus * self.habit[action]
         if not self.bandit:
             softmax(values, rate, self.shares)
             return
         top = values[leader(values)]
         for action in range(len(values)):
-            self.shares[action] = 1.0 / (1.0 + rate * (top - values[action])) ** 2
+            nearness = 1.0 / (1.0 + rate * (top - values[action]))
+            self.shares[action] = nearness * nearness * (nearness if belief.averaged else 1.0)
         normalise(self.shares, self.shares)
+
+    @kernel
+    def _measure_turnover(self, belief: Belief, rounds: int) -> None:
+        distance = 0.0
+        for action in range(len(self.shares)):
+            distance += abs(self.shares[action] - belief.counts[action] / (self.k * belief.t))
+        self.turnover += (min(distance, 2.0) - self.turnover) * rounds / belief.t
 
     @kernel
     def _average_in(self, belief: Belief, rounds: int) -> None:
@@ -90,13 +114,12 @@ class AmongRivals(Policy):
 
         Unlike the filters' estimates, these do not lag, and rare play does not bias them.
         """
-        evidence = belief.evidence
+        evidence, step = belief.evidence, min(self.recency * rounds / belief.t, 1.0)
         for action in range(len(self.past)):
             share = self.shares[action]
             contested = self.k * share * (1.0 - share) + 1e-4 if self.bandit else 1.0
             surprise = evidence.slope[action] / (2 / 3 * contested * rounds)
-            measured = evidence.point[action] + surprise
-            self.past[action] += (measured - self.past[action]) * rounds / belief.t
+            self.past[action] += step * (evidence.point[action] + surprise - self.past[action])
 
     @kernel
     def _forgive(self, depth: float) -> None:

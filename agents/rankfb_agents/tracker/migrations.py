@@ -34,6 +34,8 @@ def from_version_2(setting: Section, state: Section) -> None:
     state["chances"] = [min(sum(chances[i] for i in group), 1.0) for group in _MERGED]
     state["batched"] = _take(state, "pending", Count)
     state["overrated"] = _take(state, "disappointment", float)
+    if "past" in state:
+        state["habit"] = state.get("shares")
     state["slope"] = _take(state, "score", list)
     state["cusum"] = state.pop("suspicion", [])
     state["random"] = [_take(state, f"random.{word}", int) for word in ("a", "b", "c", "counter")]

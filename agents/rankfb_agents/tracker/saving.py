@@ -30,7 +30,7 @@ def _places(agent: Any) -> dict[str, tuple[Any, str]]:
         agent: ("awaiting", "turn", "proposals", "features"),
         belief: ("prior", "chances", "overrated", "counts", "recent"),
         belief.evidence: ("slope", "curvature", "tie_gap", "tie_precision"),
-        policy: ("shares", "cusum", "past"),
+        policy: ("shares", "cusum", "past", "habit", "turnover"),
         regression: ("weights", "covariances"),
     }
     places = {name: (owner, name) for owner, names in owners.items() for name in names}
@@ -46,7 +46,9 @@ def save(agent: Any, path: FilePath) -> None:
     def moments(one: Any) -> dict[str, np.ndarray]:
         return {name: getattr(one, name) for name in Moments.__struct_fields__}
 
-    state = {key: getattr(owner, name, []) for key, (owner, name) in _places(agent).items()} | {
+    places = _places(agent).items()
+    state = {key: getattr(owner, name) for key, (owner, name) in places if hasattr(owner, name)}
+    state |= {
         "batched": agent.t - agent.belief.t,
         "filters": [moments(one) for one in agent.belief.filters],
         "mixture": moments(agent.belief.mixture),

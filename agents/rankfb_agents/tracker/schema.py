@@ -70,6 +70,8 @@ class SavedState(Struct, forbid_unknown_fields=True):
     recent: list[Amount] = []
     cusum: list[Annotated[float, Meta(ge=0, le=MOST_CUSUM)]] = []
     past: list[Number] = []
+    habit: list[Share] = []
+    turnover: Annotated[float, Meta(ge=0, le=2)] | None = None
     turn: Count = 0
     proposals: list[Count] = []
     features: list[Annotated[float, Meta(ge=-1, le=1)]] = []
