@@ -43,7 +43,7 @@ class Congestion(BaseGame):
 def _by_zone(crowding: Any, values: Grid) -> np.ndarray:
     n_zones, names = values.values.shape[1], None
     if is_named(crowding):
-        table = read_grid("crowding", crowding)
+        table = read_grid("crowding", crowding, confirmed=bool(values.columns))
         if table.values.shape[1] != 1:
             raise InputError("crowding needs a row for each zone, with its name and one number")
         crowding, names = table.values[:, 0], table.rows
@@ -51,8 +51,9 @@ def _by_zone(crowding: Any, values: Grid) -> np.ndarray:
         names = tuple(str(name) for name, _ in crowding.items())
         crowding = [cost for _, cost in crowding.items()]
     costs = real_array("crowding", crowding)
-    if names is not None and values.columns:
-        costs = costs[positions(values.columns, names, "values", "crowding")]
+    zones = values.columns or numbered(n_zones)
+    if names is not None and (values.columns or set(names) == set(zones)):
+        costs = costs[positions(zones, names, "values", "crowding")]
     if costs.shape not in [(), (n_zones,)]:
         raise InputError(f"crowding needs a number for each of {n_zones} zones, not {costs.shape}")
     return np.full(n_zones, costs)

@@ -8,7 +8,7 @@ import numpy as np
 from rankfb_envs.checks import InputError, brief
 from rankfb_envs.compiled import Floats, FloatTable, Int32Table, kernel
 from rankfb_envs.games.base import BaseGame, RandomMarket, numbered
-from rankfb_envs.games.tables import line_up, read_grid
+from rankfb_envs.games.tables import is_named, line_up, read_grid
 from rankfb_envs.model.payoffs import Payoffs, Player
 
 UNMATCHED = -1
@@ -28,11 +28,11 @@ class Matching(BaseGame):
     """
 
     def __init__(self, values: Any, priorities: Any) -> None:
-        table = read_grid("values", values)
+        table = read_grid("values", values, confirmed=is_named(priorities))
         layout = "a row for each of {1} receivers and a column for each of {0} players"
         table, by_player = line_up(
             table,
-            read_grid("priorities", priorities).transposed(),
+            read_grid("priorities", priorities, confirmed=is_named(values)).transposed(),
             layout.format(*table.values.shape),
         )
         self.values, self.priorities = table.values, by_player.T

@@ -8,6 +8,7 @@ import numpy as np
 
 from rankfb_envs import readers
 from rankfb_envs.checks import InputError, brief
+from rankfb_envs.readers.cells import is_number
 
 Names = tuple[str, ...] | None
 
@@ -35,17 +36,34 @@ def _is_numbered(labels: Any) -> bool:
     return not getattr(labels, "name", None) and list(labels) == list(range(len(labels)))
 
 
-def read_grid(label: str, source: Any) -> Grid:
-    """A file whose first column names the rows, a data frame, or an array with two axes."""
+def read_grid(label: str, source: Any, confirmed: bool = False) -> Grid:
+    """A file whose first column names the rows, a data frame, or an array with two axes.
+
+    It is `confirmed` if another table must have its rows' names, but as columns.
+    """
     if is_named(source):
         if hasattr(source, "rename_axis"):
             source = _indexed(label, source)
         table: Any = readers.read_matrix(source, header=True, indexed=True)
+        if isinstance(source, str | os.PathLike):
+            _refuse_payoffs_as_names(source, table, confirmed)
         return Grid(label, table.values, tuple(table.row_names), tuple(table.names))
     values = readers.real_array(label, source)
     if values.ndim != 2 or not values.size:
         raise InputError(f"{label} must be a table with rows and columns, not shape {values.shape}")
     return Grid(label, values)
+
+
+def _refuse_payoffs_as_names(path: Any, table: Any, confirmed: bool) -> None:
+    """A file that has no names would lose a row and a column, and still be a game."""
+    if not table.corner or (confirmed and not is_number(table.corner)):
+        return
+    for line, names in [("row", table.names), ("column", table.row_names)]:
+        if all(map(is_number, names)):
+            raise InputError(
+                f"{path}: the first {line} may hold payoffs or names: add a {line} of names or, "
+                "if it is one, leave the table's first cell empty"
+            )
 
 
 def _indexed(label: str, frame: Any) -> Any:

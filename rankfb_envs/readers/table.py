@@ -36,6 +36,7 @@ class Table:
     row_names: tuple[str, ...] | None = None
     contexts: np.ndarray | None = None
     feature_names: tuple[str, ...] | None = None
+    corner: str = ""  # the header's cell above the rows' labels
 
 
 def read_table(
@@ -113,7 +114,8 @@ def _read(
         with np.errstate(all="ignore"):
             _refuse_totals_and_ids(values, found, labels[-1] if labels else "0")
     if wanted.context is None:
-        return Table(values, names, labels)
+        corner = found.header[0] if found.header and labels else ""
+        return Table(values, names, labels, corner=corner)
     return Table(values, names, labels, *_contexts(found))
 
 

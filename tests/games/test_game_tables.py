@@ -83,6 +83,35 @@ def test_two_payoff_tables_make_a_game(saved):
         Game([*saved(",L,M,R\nU,1,2,3\nD,4,5,6\n"), np.eye(2)])
 
 
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("0,-1,1\n1,0,-1\n-1,1,0\n", "row"),
+        ("rock,0,-1,1\npaper,1,0,-1\nscissors,-1,1,0\n", "row"),
+        ("rock,paper,scissors\n0,-1,1\n1,0,-1\n-1,1,0\n", "column"),
+    ],
+)
+def test_payoffs_are_never_taken_for_names(saved, text, line):
+    (path,) = saved(text)
+    for build in [lambda: Game([path, path]), lambda: Congestion(path, 1)]:
+        with pytest.raises(InputError, match=f"the first {line} may hold payoffs or names"):
+            build()
+    with pytest.raises(InputError, match="payoffs or names"):
+        Matching(path, [[1, 2], [2, 1]])
+    with pytest.raises(InputError, match=r"payoffs or names|same names|swapped"):
+        Matching(path, path)
+
+
+def test_numbers_are_names_where_an_empty_corner_or_the_other_table_says_so(saved):
+    game = Game(saved(",1,2\n1,3,0\n2,5,1\n", ",1,2\n1,3,5\n2,0,1\n"))
+    assert game.payoffs.tolist() == [[[3, 0], [5, 1]], [[3, 5], [0, 1]]]
+    market = Matching(*saved("id,101\n007,9\n7,8\n", "id,7,007\n101,1,2\n"))
+    assert (market.player_names, market.priorities.tolist()) == (("007", "7"), [[2, 1]])
+    zones = Congestion(*saved(",1,2\nAnn,9,4\n", "zone,cost\n2,20\n1,10\n"))
+    assert zones.crowding.tolist() == [10, 20]
+    assert Congestion([[9, 4]], {1: 20, 0: 10}).crowding.tolist() == [10, 20]
+
+
 def test_a_nashpy_game_keeps_its_equilibria():
     nashpy = pytest.importorskip("nashpy")
     theirs = nashpy.Game(*np.random.default_rng(0).normal(size=(2, 3, 4)))
