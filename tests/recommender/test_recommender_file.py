@@ -3,6 +3,7 @@
 import contextlib
 import multiprocessing
 import os
+import pickle
 import shutil
 import sqlite3
 import subprocess
@@ -214,3 +215,43 @@ def test_a_ranking_is_not_acknowledged_into_a_deleted_file(path):
     path.unlink()
     with pytest.raises(InputError, match="deleted"):
         menu.record(["a", "b"])
+
+
+@pytest.mark.parametrize("reopen", [lambda menu, saved: menu, lambda _, saved: pickle.loads(saved)])
+def test_a_backup_restored_after_closing_is_continued(path, reopen):
+    with Recommender(["a", "b"], path) as menu:
+        menu.record(["a", "b"])
+    backup = path.read_bytes()
+    with menu:
+        for _ in range(5):
+            menu.record(["a", "b"])
+        saved = pickle.dumps(menu)
+    path.write_bytes(backup)
+    with reopen(menu, saved) as menu:
+        menu.record(["a", "b"])
+        assert menu.standings()[0].count == Recommender(path=path).standings()[0].count == 2
+
+
+def test_nothing_is_appended_after_lost_events(path):
+    menu = Recommender(["a", "b"], path)
+    menu.record(["a", "b"])
+    menu.standings()
+    execute(path, "DELETE FROM events WHERE id = 3")
+    with pytest.raises(InputError, match="event 3 is missing"):
+        menu.record(["a", "b"])
+    assert Recommender(path=path).standings()[0].count == 0
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="it needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize(("seed", "different"), [(None, 2), (0, 1)])
+def test_workers_propose_alike_only_if_given_a_seed(path, seed, different):
+    menu = Recommender(map(str, range(100)), path, seed)
+    context = multiprocessing.get_context("fork")
+    slates = context.SimpleQueue()
+    for _ in range(2):
+        worker = context.Process(target=lambda: slates.put(menu.propose(10)))
+        worker.start()
+        worker.join()
+        assert not worker.exitcode
+    assert len({tuple(slates.get()) for _ in range(2)}) == different

@@ -15,7 +15,7 @@ from rankfb_agents.recommender.journal import Event, Journal
 from rankfb_envs.checks import InputError, flag
 from rankfb_envs.model.stream import Purpose, bit_generator
 
-_UNKNOWN = -1  # the position of a catalogue that may hold half of an event
+_UNKNOWN = -1  # the position of a catalogue that must be read from the file again
 
 
 class Recommender:
@@ -41,15 +41,15 @@ class Recommender:
     ) -> None:
         given = [] if names is None else distinct(listed("names", names))
         ordered = chronological is None or flag("chronological", chronological)
-        self._rng = np.random.Generator(bit_generator(seed, Purpose.AGENT))
+        self._reseed(seed)
         self._lock, self._catalogue = threading.RLock(), Catalogue(ordered)
         self._catalogue.add(given)
         self._journal, self._position = None, _UNKNOWN
+        _every.add(self)
         if path is None:
             return
         first: list[Event] = [{"chronological": ordered}, {"add": given}]
         with self._lock:
-            _with_files.add(self)
             self._journal = Journal(path, None if names is None else first)
             self._catch_up()
         if chronological is not None and ordered != self._catalogue.ratings.chronological:
@@ -95,6 +95,7 @@ class Recommender:
         """Let go of the file, until the next call. Leaving a `with` block does the same."""
         with self._lock:
             if self._journal:
+                self._position = _UNKNOWN  # a backup may take the file's place
                 self._journal.close()
 
     def __enter__(self) -> Self:
@@ -108,8 +109,14 @@ class Recommender:
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(attributes, _lock=threading.RLock())
+        _every.add(self)
         if self._journal:
-            _with_files.add(self)
+            self._position = _UNKNOWN
+
+    def _reseed(self, seed: int | None) -> None:
+        """With no seed, each forked process draws its own slates."""
+        self._rng = np.random.Generator(bit_generator(seed, Purpose.AGENT))
+        self._seeded = seed is not None
 
     def _names(self, ids: Iterable[int]) -> list[str]:
         return [self._catalogue.names[item] for item in ids]
@@ -133,6 +140,7 @@ class Recommender:
                 return _apply(self._catalogue, describe())
             with journal.writing():
                 catalogue, position = self._catch_up(), self._position
+                journal.event(position)  # or the file has lost events, and this would leave a gap
                 if event := describe():
                     journal.append(position + 1, event)
                 if position - journal.snapshot_position() >= snapshots.interval(catalogue):
@@ -164,13 +172,13 @@ def _apply(catalogue: Catalogue, event: Event) -> None:
         catalogue.retire(event["retire"])
 
 
-_with_files: weakref.WeakSet[Recommender] = weakref.WeakSet()
+_every: weakref.WeakSet[Recommender] = weakref.WeakSet()
 _forking = threading.local()
 
 
 def _before_fork() -> None:
     """SQLite's locks do not survive a fork, so no connection may be open during one."""
-    _forking.held = sorted(_with_files, key=id)
+    _forking.held = sorted(_every, key=id)
     for recommender in _forking.held:
         recommender._lock.acquire()
         if recommender._journal:
@@ -182,7 +190,12 @@ def _after_fork() -> None:
         _forking.held.pop()._lock.release()
 
 
+def _in_child() -> None:
+    for recommender in _forking.held:
+        if not recommender._seeded:
+            recommender._reseed(None)
+    _after_fork()
+
+
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork
-    )
+    os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_in_child)
