@@ -13,6 +13,8 @@ from rankfb_envs.cli.common import say
 if TYPE_CHECKING:
     from rankfb_envs.labs.grading import Mark
 
+_MOST_NAMED = 50
+
 
 def labs(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder for the notebooks.")],
@@ -54,7 +56,7 @@ def grade(
     time_limit = whole("--time-limit", time_limit, 1, 86_400)
     workers = cpu_count() if workers is None else whole("--workers", workers, 1)
     seed = 1 + secrets.randbelow(10**9) if seed is None else whole("--seed", seed, 0)
-    paths = grading.find_hand_ins(folder)
+    paths, others = grading.find_hand_ins(folder)
     if out.exists():
         raise InputError(f"{out} already exists, and may hold your edits: choose another --out")
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -63,6 +65,10 @@ def grade(
     say(f"Running each notebook's code, and checking it with --seed {seed}.")
     marks = asyncio.run(grading.grade(folder, paths, seed, time_limit, workers, _report))
     grading.write_marks(marks, out)
+    if others:  # a zipped or renamed hand-in has no row, and would look like none at all
+        names = ", ".join(path.relative_to(folder).as_posix() for path in others[:_MOST_NAMED])
+        more = f" and {len(others) - _MOST_NAMED:,} more" * (len(others) > _MOST_NAMED)
+        say(f"Not notebooks, and so not marked: {names}{more}")
     say(f"Marks: {out}")
 
 

@@ -52,18 +52,18 @@ class Mark(NamedTuple):
     note: str
 
 
-def find_hand_ins(folder: Path) -> list[Path]:
-    """The notebooks in `folder` and below it, but for hidden ones such as Jupyter's checkpoints."""
+def find_hand_ins(folder: Path) -> tuple[list[Path], list[Path]]:
+    """The notebooks in `folder` and below it, and the other files. Hidden ones are left out."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder: put the notebooks in one, and name that")
-    found = [
-        path
-        for path in sorted(folder.rglob("*.[iI][pP][yY][nN][bB]"))
-        if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
-    ]
-    if not found:
+    notebooks: list[Path] = []
+    others: list[Path] = []
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts):
+            (notebooks if path.suffix.lower() == ".ipynb" else others).append(path)
+    if not notebooks:
         raise InputError(f"{folder} holds no notebook (.ipynb)")
-    return found
+    return notebooks, others
 
 
 async def grade(

@@ -55,7 +55,9 @@ def marks(cells, tmp_path_factory):
     save(folder / "essay.ipynb", "print('Correct.')")
     save(folder / ".ipynb_checkpoints/lab-checkpoint.ipynb", *right)
     (folder / "cut.ipynb").write_text('{"cells": [')
+    (folder / "Bob.zip").touch()
     done = grade(folder, "--out", folder / "marks.csv", "--seed", "1")
+    assert "Not notebooks, and so not marked: Bob.zip\n" in done.stdout
     assert (done.returncode, done.stderr) == (0, "")
     rows = {}
     with (folder / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
