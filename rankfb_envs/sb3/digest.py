@@ -114,7 +114,8 @@ class Digest(State):
         self.features[-1] = min(self.t / self.horizon, 1.0)
         gain = 0.0
         for action in move.ids:
-            gain += self.features[action] / len(move.ids)
+            gain += self.features[action]
+        gain /= max(len(move.ids), 1)
         if len(self.shares):
             normalise(move.weights, self.shares)
         for action in range(len(self.shares)):
@@ -153,7 +154,7 @@ class Digest(State):
                 highest, lowest = max(highest, means[action]), min(lowest, means[action])
         scale = max(1.0, max(highest, -lowest))
         for action in range(count):
-            doubt = min(math.sqrt(max(variances[action], 0.0) / PRIOR_VARIANCE), 1.0)
+            doubt = min(math.sqrt(max(variances[action], 0.0) * (1 / PRIOR_VARIANCE)), 1.0)
             features[action] = means[action] / scale if available[action] else -1.0
             features[count + action] = doubt if available[action] else 0.0
             features[2 * count + action] = 0.0

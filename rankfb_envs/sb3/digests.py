@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from rankfb_envs.checks import InputError, brief, whole
-from rankfb_envs.compiled import Floats, FloatTable, Ints, IntTable, State, kernel
+from rankfb_envs.compiled import Floats, FloatTable, Ints, IntTable, State, inline, kernel
 from rankfb_envs.envs.buffer import InputBuffer, put_context
 from rankfb_envs.feedback.base import Checker
 from rankfb_envs.limits import MAX_COPIES
@@ -31,7 +31,7 @@ class Digests(State):
     checker: Checker  # of one copy's ranking
     table: FloatTable
     rewards: Floats
-    restarting: Ints  # 1 for each copy that starts an episode instead of taking in a round
+    restarting: Ints  # 1 for a copy that starts an episode instead; all 0 between calls
 
     def __init__(self, setting: Setting, copies: int = 1) -> None:
         if not isinstance(setting, Setting):
@@ -63,7 +63,7 @@ class Digests(State):
         self._show()
         self._shown = True
 
-    def observe(self, actions: Any, rankings: Any, restarting: Any = False) -> np.ndarray:
+    def observe(self, actions: Any, rankings: Any, restarting: Any = None) -> np.ndarray:
         """Take in one round of each copy, and return a new array of their rewards.
 
         The copies in the mask `restarting` start a new episode instead, with a reward of 0.
@@ -72,8 +72,10 @@ class Digests(State):
             raise InputError("this setting has contexts: call show(contexts, available) each round")
         self._actions.put(actions)
         self._rankings.put(rankings)
-        self.restarting[:] = restarting
+        if restarting is not None:
+            self.restarting[:] = restarting
         if not self._take_if_legal():
+            self.restarting[:] = 0
             if self.move.is_legal():
                 raise self._rankings.refusal(self.checker.seen.values, self.checker.fault())
             raise self._actions.refusal(self.move.values)
@@ -98,7 +100,7 @@ class Digests(State):
         for copy in range(len(self.digests)):
             if self.restarting[copy]:
                 self.digests[copy].clear()
-                self.rewards[copy] = 0.0
+                self.rewards[copy], self.restarting[copy] = 0.0, 0
                 self._read(copy)
 
     @kernel
@@ -115,16 +117,16 @@ class Digests(State):
         self._restart()
         return True
 
-    @kernel
+    @inline
     def _load(self, copy: int) -> None:
         self.moves.hand(copy, self.move)
         self.rankings.hand(copy, self.checker.seen)
 
-    @kernel
+    @inline
     def _is_legal(self) -> bool:
         return self.move.is_legal() and self.checker.is_well_formed()
 
-    @kernel
+    @inline
     def _read(self, copy: int) -> None:
         features = self.digests[copy].features
         for index in range(len(features)):

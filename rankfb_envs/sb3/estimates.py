@@ -55,17 +55,25 @@ class Estimates(State):
                 self.weights[row, action] = 0.0
                 self.weight_variances[row, action] = PRIOR_VARIANCE
 
-    @kernel
+    @inline
     def predict(self, context: Floats) -> None:
         """Set `means` and `variances` for a context. One longer than 1 is scaled down to that."""
+        if len(context):
+            self._predict_in(context)
+            return
+        for action in range(len(self.means)):
+            self.means[action] = self.weights[0, action]
+            self.variances[action] = self.weight_variances[0, action]
+
+    @kernel
+    def _predict_in(self, context: Floats) -> None:
         inputs, squares = self.inputs, 0.0
         for value in context:
             squares += value * value
-        if len(context):
-            inputs[0] = math.sqrt(_CONSTANT_SHARE)
-            scale = math.sqrt((1.0 - _CONSTANT_SHARE) / max(squares, 1.0))
-            for feature in range(len(context)):
-                inputs[1 + feature] = scale * context[feature]
+        inputs[0] = math.sqrt(_CONSTANT_SHARE)
+        scale = math.sqrt((1.0 - _CONSTANT_SHARE) / max(squares, 1.0))
+        for feature in range(len(context)):
+            inputs[1 + feature] = scale * context[feature]
         for action in range(len(self.means)):
             self.means[action] = self.variances[action] = 0.0
         for row in range(len(inputs)):
@@ -82,19 +90,23 @@ class Estimates(State):
             for action in range(len(variances)):
                 variances[action] += self.drift * (PRIOR_VARIANCE - variances[action])
         self.predict(context)
+        coldness = 1.0 / self.tau
         for action in ids:
-            exponent = self.means[action] / self.tau
+            exponent = self.means[action] * coldness
             bounded = min(max(exponent, -_LARGEST_EXPONENT), _LARGEST_EXPONENT)
             self.likelihood.weights[action] = math.exp(bounded)
-        self.likelihood.add_places(ids, places, self.top)
+        if len(places):
+            self.likelihood.add_places(ids, places, self.top)
+        else:
+            self.likelihood.add(ids)
         for action in ids:
-            self._step(action)
+            self._step(action, coldness)
 
     @inline
-    def _step(self, action: int) -> None:
+    def _step(self, action: int, coldness: float) -> None:
         """Use up an action's slope and curvature, so that a repeat of it finds none."""
         slope, curvature = self.likelihood.slope, self.likelihood.curvature
-        g, h = slope[action] / self.tau, curvature[action] / (self.tau * self.tau)
+        g, h = slope[action] * coldness, curvature[action] * coldness * coldness
         slope[action] = curvature[action] = 0.0
         damping = 1.0 / (1.0 + self.variances[action] * h)
         for row in range(len(self.inputs)):

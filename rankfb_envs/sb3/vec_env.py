@@ -51,10 +51,11 @@ class NativeVecEnv(VecEnv):
     def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
         features, rewards, dones, _, final = self._envs.step(self._actions)
         infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
-        for copy in np.flatnonzero(dones) if final else ():
-            regrets = final["final_info"]
-            infos[copy] |= {key: float(regrets[key][copy]) for key in regrets if key[0] != "_"}
-            infos[copy]["terminal_observation"] = final["final_obs"][copy]
+        if final:  # the copies start together and have one horizon
+            lasts = {key: own.tolist() for key, own in final["final_info"].items() if key[0] != "_"}
+            for key, values in (lasts | {"terminal_observation": final["final_obs"]}).items():
+                for info, value in zip(infos, values, strict=True):
+                    info[key] = value
         return features, rewards.astype(np.float32), dones, infos
 
     def close(self) -> None:

@@ -68,13 +68,14 @@ class VectorFromRankings(gym.vector.VectorWrapper):
         self._digests = Digests(setting, env.num_envs)
         self.single_observation_space = self._digests.space
         self.observation_space = batch_space(self._digests.space, env.num_envs)
-        self._ended = np.zeros(env.num_envs, bool)  # and not yet restarted
+        self._ended: Any = None  # the copies that have ended and not yet restarted, if any
 
     def reset(self, *, seed: Any = None, options: Any = None) -> tuple[np.ndarray, dict[str, Any]]:
         chosen = (options or {}).get("reset_mask", True)
         shown = self.env.reset(seed=seed, options=options)[0]
         self._digests.clear(chosen)
-        self._ended &= np.logical_not(chosen)
+        if self._ended is not None:
+            self._ended &= np.logical_not(chosen)
         return _features(self._digests, shown), {}
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
@@ -84,7 +85,10 @@ class VectorFromRankings(gym.vector.VectorWrapper):
         rewards = self._digests.observe(actions, _ranking(last), self._ended)
         features = _features(self._digests, last)
         infos: dict[str, Any] = {}
-        for key, values in _regrets(inner.get("final_info", inner)).items() if ended.any() else ():
+        if not np.count_nonzero(ended):
+            self._ended = None
+            return features, rewards, ended, truncated, infos
+        for key, values in _regrets(inner.get("final_info", inner)).items():
             infos |= {key: np.where(ended, values, 0.0), f"_{key}": ended.copy()}
         if not same_step:
             self._ended = ended.copy()
@@ -153,14 +157,16 @@ class _View:
         return self._features(shown)
 
     def observe(self, action: Any, shown: Any) -> tuple[np.ndarray, float]:
-        reward = self._digests.observe([action], [_ranking(shown)]).item()
+        actions, rankings = np.asarray(action)[None], np.asarray(_ranking(shown))[None]
+        reward = self._digests.observe(actions, rankings).item()
         self._total += reward
         self._rounds += 1
         return self._features(shown), reward
 
     def _features(self, shown: Any) -> np.ndarray:
-        rows = {key: [shown[key]] for key in shown} if isinstance(shown, dict) else None
-        return _features(self._digests, rows)[0]
+        if isinstance(shown, dict):
+            self._digests.show([shown["context"]], [shown["available"]])
+        return self._digests.features()[0]
 
     def totals(self) -> dict[str, Any]:
         return {"r": self._total, "l": self._rounds}
