@@ -95,6 +95,11 @@ class State:
             self._point_to(_checked_array(name, value, kind), offset)
         object.__setattr__(self, name, value)
 
+    def __delattr__(self, name: str) -> None:
+        if name in self._fields:
+            raise TypeError(f"kernels point to {name}, so it can be replaced but not deleted")
+        object.__delattr__(self, name)
+
     def _point_to(self, array: np.ndarray, offset: int) -> None:
         for word, number in enumerate((_address_of(array), *array.shape), offset):
             self._ints[word] = number

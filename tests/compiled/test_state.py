@@ -163,3 +163,15 @@ def test_a_virtual_method_compiles_only_when_its_state_is_used():
     unused = Broken()
     with pytest.raises(TypingError, match="absent"):
         unused.count()
+
+
+def test_an_array_that_kernels_point_to_cannot_be_deleted():
+    class Holder(State):
+        values: Floats
+
+    holder = Holder()
+    holder.values, holder.note = np.ones(3), "plain"
+    del holder.note
+    with pytest.raises(TypeError, match="replaced but not deleted"):
+        del holder.values
+    assert holder.values.tolist() == [1, 1, 1]
