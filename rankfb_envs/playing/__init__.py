@@ -71,6 +71,9 @@ def play(
     if not isinstance(core, SingleEnv | GameEnv | TurnByTurn):
         raise InputError(f"play needs one RankFB environment, not {brief(env)}")
     seed = None if seed is None else whole("seed", seed, 0)
+    for name, callback in [("progress", progress), ("on_round", on_round)]:
+        if not (callback is None or callable(callback)):
+            raise InputError(f"{name} must be a function, not {brief(callback)}")
     seats = _single_seat(env, agent) if isinstance(core, SingleEnv) else _game_seats(env, agent)
     inner: Any = getattr(core, "parallel", core)
     info = inner.info if isinstance(inner, SingleEnv) else inner.infos

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rankfb_envs.checks import InputError
 from rankfb_envs.model.ledger import Ledger
 
 Advance = Callable[[int], bool]
@@ -53,6 +54,7 @@ def record(advance: Advance, ledgers: Sequence[Ledger], horizon: int, watch: Wat
         while going and clock.t < checkpoint:
             started, before = time.perf_counter(), clock.t
             going = advance(min(stretch, checkpoint - before))
+            played = clock.t
             if watch.on_round is None:
                 pace = (clock.t - before) / max(time.perf_counter() - started, 1e-7)
                 stretch = max(1, min(4 * stretch, int(pace * _STRETCH_SECONDS)))
@@ -60,6 +62,8 @@ def record(advance: Advance, ledgers: Sequence[Ledger], horizon: int, watch: Wat
                 going = False
             if watch.progress is not None:
                 watch.progress(clock.t)
+            if clock.t != played:
+                raise InputError("a callback reset or stepped the environment in play: use another")
         regrets[clock.t] = [(ledger.regret(), ledger.dynamic_regret()) for ledger in ledgers]
         if not going:
             break

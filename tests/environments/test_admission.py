@@ -65,3 +65,12 @@ def test_a_refusal_uses_no_agent_up():
     with pytest.raises(InputError, match="seed"):
         play(game, fresh, seed=-1)
     assert play(game, fresh).rounds[-1] == 5
+
+
+@pytest.mark.parametrize("name", ["progress", "on_round"])
+def test_a_callback_must_be_a_function_that_leaves_the_rounds_alone(env, name):
+    agent, resets = rankfb_agents.make("uniform", env.setting, 0), iter([env.reset])
+    with pytest.raises(InputError, match=f"{name} must be a function"):
+        play(env, agent, **{name: True})
+    with pytest.raises(InputError, match="a callback reset or stepped"):
+        play(env, agent, **{name: lambda *_: next(resets)()})
