@@ -50,7 +50,7 @@ def rows():
         (seconds,) = fastest(
             self_play(market("stable-matching", side, horizon)), repeats=1, warm_up=False
         )
-        yield Row(f"stable-matching, {side:,} x {side:,}", "round", seconds / horizon)
+        yield Row(f"stable-matching, {side:,} x {side:,}, with set-up", "round", seconds / horizon)
 
 
 def print_stability(side, horizon, seeds, setting="InstBandit"):
