@@ -15,6 +15,7 @@ from rankfb_envs.playing.settling import Settling
 from rankfb_envs.plotting import COLOURS
 from rankfb_envs.text import printable
 
+_ABOVE: Any = {"frameon": False, "ncols": 2, "loc": "lower center", "bbox_to_anchor": (0.5, 1)}
 _RING = "#e69f00"  # shows on both light and dark cells
 
 
@@ -29,7 +30,7 @@ def draw(title: str, game: BaseGame, result: GameResult, settling: Settling) -> 
     _draw_curve(axes["gaps"], result.rounds, result.cce_gap_curve, "CCE gap so far", 1)
     _draw_curve(axes["gaps"], settling.rounds, settling.nash_gaps, "Nash gap of recent play", 0)
     axes["gaps"].set(ylabel="gap, in the game's units", ylim=(0, None))
-    axes["gaps"].legend(frameon=False)
+    axes["gaps"].legend(**_ABOVE)
     if isinstance(game, Matching):
         _mark_pairs(axes["play"], game, favourites(result.late_play.values()))
         _draw_curve(axes["pairs"], settling.rounds, settling.blocking_pairs, "", 0)
@@ -59,6 +60,4 @@ def _mark_pairs(axes: Any, game: Matching, asks: np.ndarray) -> None:
         players, receivers = pairs[pairs[:, 1] >= 0].T
         style = {"color": colour, "markersize": width, "markeredgewidth": max(size / 8, 0.6)}
         axes.plot(receivers, players, marker, fillstyle="none", label=label, **style)
-    axes.legend(
-        frameon=False, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1), markerscale=6 / size
-    )
+    axes.legend(markerscale=6 / size, **_ABOVE)
