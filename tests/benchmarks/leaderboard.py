@@ -33,7 +33,7 @@ class Seeds(NamedTuple):
     reported: range
 
 
-REPORT = Seeds(range(7000, 7012), range(8000, 8048))
+REPORT = Seeds(range(7000, 7012), range(8000, 8192))
 DEVELOPMENT = Seeds(range(100, 106), range(24))
 
 
