@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from rankfb_agents.tracker import Tracker
-from rankfb_envs import InputError, Setting
+from rankfb_envs import InputError, Setting, play, registry
 
 SAVED = Path(__file__).parent / "saved"
 KINDS = [
@@ -248,3 +248,23 @@ def test_processes_that_share_a_file_lose_no_ranking(path):
     for worker in workers:
         worker.join()
     assert Tracker.load(path).t == 91
+
+
+def test_the_lock_does_not_shut_out_other_users(path):
+    Tracker(Setting(n_actions=3, k=2), 0).save(path)
+    assert stat.S_IMODE(path.with_name(f".{path.name}.lock").stat().st_mode) == 0o666
+
+
+def test_play_takes_a_loaded_agent_as_it_would_the_original(path):
+    env = registry.make("RankFB-InstBandit-v0", n_actions=3, k=2, horizon=40)
+    agent = Tracker(env.setting, 0)
+    agent.save(path)
+    assert play(env, Tracker.load(path), seed=0).regret == play(env, agent, seed=0).regret
+    agent.save(path)
+    with pytest.raises(InputError, match="reuse=True"):
+        play(env, Tracker.load(path), seed=1)
+    loaded = Tracker.load(path)
+    play(env, loaded, seed=1, reuse=True)
+    play(env, agent, seed=1, reuse=True)
+    assert loaded.t == 80
+    assert np.array_equal(loaded.estimate, agent.estimate)

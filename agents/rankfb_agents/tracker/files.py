@@ -34,7 +34,8 @@ def write(path: FilePath, text: str, known: Digests) -> None:
         if file.exists() and not file.is_file():
             raise InputError(f"{name!r} cannot be written (it is not a regular file)")
         file.parent.stat()  # the lock would make a missing folder
-        with FileLock(file.with_name(f".{file.name}.lock"), timeout=_PATIENCE):
+        # The lock is empty and stays, so whoever else may replace the file must be able to take it.
+        with FileLock(file.with_name(f".{file.name}.lock"), timeout=_PATIENCE, mode=0o666):
             if str(file) in known and file.exists() and known | digests_of(file) != known:
                 raise InputError(
                     f"{name!r} has changed since this tracker loaded or saved it, and saving would "

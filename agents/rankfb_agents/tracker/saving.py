@@ -94,6 +94,7 @@ def _restore(agent: Any, state: SavedState) -> None:
         elif value is not None:
             setattr(owner, name, value)
     _check_consistency(agent, state)
+    agent.has_played = state.rounds > 0
     belief.t = state.rounds - state.batched
     belief.set_speeds()
     for word, value in zip(_WORDS, state.random, strict=True):
