@@ -9,6 +9,12 @@ from rankfb_envs.model.stream import Stream
 
 
 @inline
+def sigmoid(logit: float) -> float:
+    """The share of the first of two, when its log-weight leads by `logit`."""
+    return 1.0 / (1.0 + math.exp(min(-logit, 600.0)))
+
+
+@inline
 def softmax(values: Floats, rate: float, shares: Floats) -> None:
     """Overwrite `shares` in proportion to exp(`rate` * `values`)."""
     top = values[leader(values)]

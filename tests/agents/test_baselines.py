@@ -189,3 +189,17 @@ def test_a_setting_that_it_cannot_use_is_refused(name, setting):
 def test_a_negative_option_is_refused(name, option):
     with pytest.raises(InputError, match=option):
         rankfb_agents.make(name, Setting(), **{option: -1})
+
+
+@pytest.mark.parametrize(
+    ("name", "setting"),
+    [
+        ("paper", {"k": 10_000, "feedback": "average", "rank_all": True}),
+        ("tracker", {"k": 10_000, "feedback": "average", "rank_all": True}),
+        ("colstim", {"k": 2, "n_features": 400}),
+        ("tracker", {"k": 2, "n_features": 400}),
+    ],
+)
+def test_a_delay_too_long_to_wait_out_is_refused(name, setting):
+    with pytest.raises(Unsupported, match="a shorter delay"):
+        rankfb_agents.make(name, Setting(n_actions=2, delay=10**6, **setting), 0)

@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 
+from rankfb_agents.tracker import Tracker
 from rankfb_agents.tracker.belief import Belief, Hazards
 from rankfb_agents.tracker.contexts import Regression
 from rankfb_agents.tracker.evidence import Evidence
 from rankfb_agents.tracker.kalman import Filter
+from rankfb_envs import Setting
 
 POINT = np.array([0.3, -1.2, 0.8, 0.0])
 STRICT = np.zeros(0, np.int64)
@@ -161,3 +163,13 @@ def test_a_regression_takes_newtons_step_and_can_exchange_its_prior():
         covariance = np.linalg.inv(np.diag(1 / priors) + np.outer(features, features) / 4)
         assert regression.covariances[1] == pytest.approx(covariance.ravel())
         assert regression.weights == pytest.approx(np.outer([-0.5, 0.5], covariance @ features))
+
+
+def test_with_contexts_the_estimate_is_the_utility_that_is_played_on():
+    agent, rng = Tracker(Setting(n_actions=4, k=3, n_features=2), 0), np.random.default_rng(0)
+    for _ in range(300):
+        context = rng.uniform(-1, 1, 2)
+        shown, utilities = agent.act(context), np.append(context, -context)
+        played_on = agent.regression.means
+        assert agent.estimate == pytest.approx(played_on - played_on.mean())
+        agent.observe(shown[np.argsort(-utilities[shown] - rng.gumbel(size=3))])

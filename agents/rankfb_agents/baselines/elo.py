@@ -1,10 +1,8 @@
 """Elo ratings, played by softmax."""
 
-import math
-
 import numpy as np
 
-from rankfb_agents.exponential_weights import softmax
+from rankfb_agents.exponential_weights import sigmoid, softmax
 from rankfb_agents.ranking_agent import RankingAgent
 from rankfb_agents.requirements import require
 from rankfb_envs import limits
@@ -63,8 +61,7 @@ class Elo(RankingAgent):
             for j in range(i + 1, len(ids)):
                 result = self.outcome(observation, i, j)
                 if result >= 0.0 and ids[i] != ids[j]:
-                    gap = max(ratings[ids[i]] - ratings[ids[j]], -600.0)
-                    surprise = result - 1.0 / (1.0 + math.exp(-gap))
+                    surprise = result - sigmoid(ratings[ids[i]] - ratings[ids[j]])
                     surprises[i] += surprise
                     surprises[j] -= surprise
         for i in range(len(ids)):

@@ -5,8 +5,9 @@ import math
 
 import numpy as np
 
+from rankfb_agents.exponential_weights import sigmoid
 from rankfb_agents.ranking_agent import RankingAgent
-from rankfb_agents.requirements import require
+from rankfb_agents.requirements import require, require_room_to_wait
 from rankfb_envs import limits
 from rankfb_envs.checks import positive, whole
 from rankfb_envs.compiled import Floats, FloatTable, Ints, inline, kernel
@@ -68,6 +69,7 @@ class Colstim(RankingAgent):
         small = size <= most["weights"] and setting.k <= most["proposals"]
         needs = f"at most {most['weights']:,} weights and {most['proposals']} proposals"
         require("colstim", small, needs, "tracker")
+        require_room_to_wait("colstim", setting, setting.n_features + 1)
         self.width, self.step = positive("width", width, 1e6), positive("step", step, 1e6)
         self.explore = whole("explore", explore, 0, limits.MAX_HORIZON)
         self.coupling = math.sqrt(size) * math.log(size * setting.horizon)
@@ -151,8 +153,8 @@ class Colstim(RankingAgent):
         self._add_rows(a, context, 1.0)
         self._add_rows(b, context, -1.0)
         shrink = 1.0 / (1.0 + _block(direction, a, context) - _block(direction, b, context))
-        gap = max(_block(self.theta, a, context) - _block(self.theta, b, context), -600.0)
-        surprise = result - 1.0 / (1.0 + math.exp(-gap))
+        gap = _block(self.theta, a, context) - _block(self.theta, b, context)
+        surprise = result - sigmoid(gap)
         for i in range(len(direction)):
             row, share = self.inverse[i], shrink * direction[i]
             self.theta[i] += self.step * surprise * share

@@ -9,6 +9,7 @@ from rankfb_agents.paper.oracles import ORACLES, Oracle, StableOracle
 from rankfb_agents.paper.parameters import Parameters, practical_parameters, theorem_parameters
 from rankfb_agents.paper.window import Window
 from rankfb_agents.ranking_agent import RankingAgent
+from rankfb_agents.requirements import require_room_to_wait
 from rankfb_envs.checks import InputError, brief, choice, positive, real, whole
 from rankfb_envs.compiled import Ints, IntTable, kernel
 from rankfb_envs.model.move import Move
@@ -71,6 +72,7 @@ class Paper(RankingAgent):
         parameters: str | Parameters = "practical",
     ) -> None:
         super().__init__("paper", setting, seed)
+        require_room_to_wait("paper", setting, setting.k * setting.rank_all)
         self.average, self.bandit = setting.averaged, setting.bandit
         self.rank_all, n_actions = setting.rank_all, setting.n_actions
         base = _base_parameters(setting, parameters)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from rankfb_agents.exponential_weights import sigmoid
 from rankfb_envs import limits
 from rankfb_envs.compiled import Floats, FloatTable, Ints, State, inline, kernel
 from rankfb_envs.model.arithmetic import leader
@@ -131,7 +132,7 @@ class Ratings(State):
         for speed in range(len(self.weights)):
             gap = self._mean(first, speed) - self._mean(second, speed)
             doubt = self._variance(first, speed) + self._variance(second, speed)
-            total += self.weights[speed] * _sigmoid(self.sharpness[speed] * _blurred(gap, doubt))
+            total += self.weights[speed] * sigmoid(self.sharpness[speed] * _blurred(gap, doubt))
         return total
 
     @kernel
@@ -181,7 +182,7 @@ class Ratings(State):
                     continue
                 gap, doubt = means[ids[i]] - means[ids[j]], variances[ids[i]] + variances[ids[j]]
                 logit = _blurred(gap, doubt)
-                chance = _sigmoid(sharpness * logit)
+                chance = sigmoid(sharpness * logit)
                 pull += logit * (1.0 - chance)
                 stiffness += logit * logit * chance * (1.0 - chance)
                 likelihood *= chance
@@ -249,8 +250,3 @@ def pair_weight(told: int, length: int) -> float:
 def _blurred(gap: float, variance: float) -> float:
     """The logit of the mean of sigmoid(x) for a Gaussian x, by MacKay's approximation."""
     return gap / math.sqrt(1.0 + math.pi / 8.0 * variance)
-
-
-@inline
-def _sigmoid(logit: float) -> float:
-    return 1.0 / (1.0 + math.exp(min(-logit, 600.0)))

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from rankfb_agents.ranking_agent import RankingAgent
-from rankfb_agents.requirements import require
+from rankfb_agents.requirements import require, require_room_to_wait
 from rankfb_agents.tracker import files, saving
 from rankfb_agents.tracker.alone import Exploring, Greedy
 from rankfb_agents.tracker.belief import Belief
@@ -104,11 +104,11 @@ class Tracker(RankingAgent):
 
     def _centred(self) -> tuple[np.ndarray, np.ndarray]:
         """With contexts, the utilities are those in the context of the latest ranking or `act`."""
-        means, variances = self.belief.centred()
-        if self.setting.n_features:
-            linear, doubts = self.regression.at(self.features[self.turn])
-            return means + linear - linear.mean(), self.belief.mixture.uu + doubts
-        return means, variances
+        if not self.setting.n_features:
+            return self.belief.centred()
+        linear, doubts = self.regression.at(self.features[self.turn])
+        means = self.belief.mixture.u + linear
+        return means - means.mean(), self.belief.mixture.uu + doubts
 
     def save(self, path: FilePath) -> None:
         """Write everything to a `.json` file. A failure leaves any earlier file as it was.
@@ -226,6 +226,5 @@ def _check_size(setting: Setting) -> None:
         )
         needs = f"n_actions * (n_features + 1)^2 to be at most {most:,}"
         require("tracker", setting.n_actions * size**2 <= most, needs, "fewer features")
-    waiting = setting.delay * (size if setting.n_features else setting.k * setting.rank_all)
-    needs = f"at most {limits.MAX_DELAYED_IDS:,} numbers to wait for their rankings"
-    require("tracker", waiting <= limits.MAX_DELAYED_IDS, needs, "a shorter delay")
+    kept = size if setting.n_features else setting.k * setting.rank_all
+    require_room_to_wait("tracker", setting, kept)
