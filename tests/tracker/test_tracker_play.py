@@ -241,10 +241,10 @@ def test_it_refuses_duels():
 
 @pytest.mark.parametrize(("name", "tau"), [("InstBandit", 0.5), ("AvgBandit", 1.0)])
 def test_it_seldom_locks_on_to_a_runner_up_among_language_models(name, tau):
-    """The runners-up lose over 0.11 a round. With a wide prior, one run in five ends on them."""
-    env = make(name, schedule="mmlu-pro", k=3, tau=tau, horizon=30_000)
-    late = np.array([play(env, Tracker(env.setting, s), s).late_play for s in range(40)])
-    assert np.sum(late[:, late.mean(axis=0).argmax()] < 0.5) <= 3
+    """The runners-up lose over 0.11 a round."""
+    env = make(name, schedule="mmlu-pro", k=3, tau=tau, horizon=20_000)
+    late = np.array([play(env, Tracker(env.setting, s), s).late_play for s in range(120)])
+    assert np.sum(late[:, late.mean(axis=0).argmax()] < 0.5) <= 9
 
 
 def test_winners_alone_give_choixs_fit_and_intervals_that_cover():

@@ -22,7 +22,7 @@ from rankfb_envs.setting import Setting
 
 _SPREAD = 0.5  # the standard deviation of the utilities
 # A proposal is biased towards lucky actions. From a wider start, those raise the level against
-# which the rest are judged, and an unlucky best action is never tried again.
+# which the rest are judged.
 _BANDIT_SPREAD = 0.27
 _COLDEST, _HOTTEST = 0.25, 4.0  # a stated temperature sets the prior only within this range
 _LEAST_UNIT, _MOST_UNIT = 0.1, 1e6  # and the scale of the estimates only within this one

@@ -110,8 +110,9 @@ class Regression(State):
         gains[:] = 0.0
         for i in range(size):
             if features[i]:
+                feature, row = features[i], self.covariances[action][i * size :]
                 for j in range(size):
-                    gains[j] += features[i] * self.covariances[action, i * size + j]
+                    gains[j] += feature * row[j]
         for i in range(size):
             total += gains[i] * features[i]
         return max(total, 0.0)

@@ -42,6 +42,9 @@ class Evidence(Likelihood):
     @kernel
     def observe(self, ids: Ints, places: Ints, top: int) -> None:
         """Add a ranking, whose `places` are empty if it is complete and strict."""
+        if len(places) == 0:
+            self.add(ids)
+            return
         if self.tie_gap:
             self.tie_odds = math.exp(self.tie_gap)
         self.add_places(ids, places, top)
