@@ -43,7 +43,7 @@ class Crosstable:
         return None if reached.all() else (self.names[0], self.names[reached.argmin()])
 
 
-class Standing(NamedTuple):
+class Rating(NamedTuple):
     """A name's rating in log-odds, with its 95% interval, and its record."""
 
     name: str
@@ -55,7 +55,7 @@ class Standing(NamedTuple):
     losses: int
 
 
-def rate(table: Crosstable) -> list[Standing]:
+def rate(table: Crosstable) -> list[Rating]:
     """The standings, best first. Ratings have mean 0, and intervals treat votes as independent.
 
     The covariance is the inverse curvature at the fit. A score's variance is p (1 - p) less a
@@ -71,7 +71,7 @@ def rate(table: Crosstable) -> list[Standing]:
     figures = ratings, ratings - margins, ratings + margins
     record = table.wins.sum(axis=1), table.ties.sum(axis=1), table.wins.sum(axis=0)
     rows = zip(table.names, *(part.tolist() for part in (*figures, *record)), strict=True)
-    return sorted(map(Standing._make, rows), key=lambda row: (-round(row.rating, 9), row.name))
+    return sorted(map(Rating._make, rows), key=lambda row: (-round(row.rating, 9), row.name))
 
 
 def fit(table: Crosstable) -> np.ndarray:

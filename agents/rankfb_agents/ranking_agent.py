@@ -4,6 +4,7 @@ import numpy as np
 
 from rankfb_agents.base import SealedAgent
 from rankfb_agents.requirements import require_feedback
+from rankfb_envs.checks import InputError
 from rankfb_envs.compiled import Floats, Ints, inline, kernel
 from rankfb_envs.compiled.simd import padded
 from rankfb_envs.feedback.rankings import Rankings
@@ -19,6 +20,7 @@ class RankingAgent(SealedAgent):
     top: int  # the place of the unordered rest; without one, a place that no id has
     cumulative: Floats
     positions: Floats
+    pending: int  # the calls of `choose` since the last ranking
 
     def __init__(self, name: str, setting: Setting, seed: int | None) -> None:
         super().__init__(setting, seed)
@@ -33,6 +35,16 @@ class RankingAgent(SealedAgent):
     def is_blank(self, observation: Ints) -> bool:
         """Whether no ranking has come yet, as in the first rounds under delay."""
         return observation[0] == self.n_actions
+
+    @inline
+    def take_turn(self) -> None:
+        """With contexts, refuse a ranking unless exactly one action says which it answers."""
+        pending, self.pending = self.pending, 0
+        if len(self._move.context) and pending != 1:
+            raise InputError(
+                "this ranking's context is unknown, so it is not learned: with contexts, call "
+                "act() and observe() in turn, and set delay for rankings that come late"
+            )
 
     @inline
     def outcome(self, observation: Ints, earlier: int, later: int) -> float:

@@ -13,7 +13,7 @@ from rankfb_envs.cli.common import AsJson, claim, console, say
 from rankfb_envs.text import printable, spreadsheet_text
 
 if TYPE_CHECKING:
-    from rankfb_envs.ratings import Standing
+    from rankfb_envs.ratings import Rating
 
 _FILES = ("standings.csv", "standings.json", "standings.png")
 _PLOTTED = 60
@@ -73,7 +73,7 @@ def rate(
         say(f"Saved {', '.join(_FILES)} in {out}", stderr=True)
 
 
-def _print(heading: str, standings: list["Standing"]) -> None:
+def _print(heading: str, standings: list["Rating"]) -> None:
     from rich.table import Column, Table
 
     titles = ("Rating", "95% interval", "Won", "Tied", "Lost")
@@ -88,13 +88,13 @@ def _print(heading: str, standings: list["Standing"]) -> None:
     say("Ratings are log-odds: a lead of 1 wins 73% of the time, with a tie as half a win.")
 
 
-def _write_csv(file: TextIO, standings: list["Standing"]) -> None:
+def _write_csv(file: TextIO, standings: list["Rating"]) -> None:
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(standings[0]._fields)
     writer.writerows([spreadsheet_text(name), *figures] for name, *figures in standings)
 
 
-def _plot(heading: str, standings: list["Standing"]) -> Any:
+def _plot(heading: str, standings: list["Rating"]) -> Any:
     from matplotlib.figure import Figure
 
     from rankfb_envs.plotting import COLOURS

@@ -1,6 +1,6 @@
 """The figures of docs/tracker.md, on seeds that the constants were not chosen on.
 
-python tests/benchmarks/tracker_regret.py [scores] [contexts] [games] [long]
+python tests/benchmarks/tracker_regret.py [scores] [contexts] [routing] [games] [long]
 """
 
 import sys
@@ -40,16 +40,21 @@ def scores():
 
 
 def contexts():
-    """Dynamic regret a round on `linear`, and accuracy among models of at most 9B parameters."""
+    """Dynamic regret a round on `linear`."""
     env = registry.make("RankFB-Contextual-v0", horizon=20_000)
     for name, options in [("tracker", {}), ("colstim", {"width": 4, "step": 8}), ("uniform", {})]:
         print(name, mean(r.dynamic_regret / 20_000 for r in results(env, 30, name, **options)))
+
+
+def routing():
+    """Accuracy among models of at most 9B parameters, when each question's subject is shown."""
     suite = resources.files("rankfb_envs.bench") / "suites" / "contextual.toml"
     (task,) = (task for task in tomllib.loads(suite.read_text())["task"] if "9B" in task["name"])
     for horizon in (20_000, 500_000):
         env = registry.make(task["env"], schedule=task["options"]["schedule"], horizon=horizon)
-        gains = (env.episode.seat.ledger.totals[-1] for _ in results(env, 8, "tracker"))
-        print("accuracy", horizon, mean((1 + gain / horizon) / 2 for gain in gains))
+        for name in ("tracker", "colstim", "thompson", "elo", "paper"):
+            gains = (env.episode.seat.ledger.totals[-1] for _ in results(env, 8, name))
+            print(name, horizon, mean((1 + gain / horizon) / 2 for gain in gains), flush=True)
 
 
 def gaps(horizon, count):
@@ -70,6 +75,6 @@ def long():
 
 
 if __name__ == "__main__":
-    for section in (scores, contexts, games, long):
+    for section in (scores, contexts, routing, games, long):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             section()

@@ -59,7 +59,7 @@ def nudged(law, field, size):
 
 def fit(name):
     cells = list(draw_cells(name, 40 if name.startswith("Game") else 60))
-    key = cells[0].feedback, cells[0].bandit, name.startswith("Game")
+    key = cells[0].averaged, cells[0].bandit, name.startswith("Game")
     laws = PRACTICAL_LAWS[key]
     best = loss(cells, laws)
     shape = ["horizon", "actions", "tau", *["k"] * cells[0].bandit]

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import rankfb_agents
 from rankfb_envs import CompiledAgent, InputError, play
 from rankfb_envs.compiled import Ints, kernel
 from rankfb_envs.model.move import Move
@@ -126,3 +127,16 @@ def test_an_agent_refuses_a_bad_context(context, available, message):
     with pytest.raises(InputError, match=message):
         agent.act(context, available)
     assert agent.act([0, 0, 1, 0, 0], np.arange(10) > 3).tolist() == [4, 1, 0, 0, 0]
+
+
+@pytest.mark.parametrize("acts", [0, 2])
+@pytest.mark.parametrize("name", ["tracker", "colstim"])
+def test_a_ranking_whose_context_is_unknown_is_not_learned(name, acts):
+    agent = rankfb_agents.make(name, gym.make(ID, k=2).setting, 0)
+    for _ in range(acts):
+        agent.act(np.zeros(5), np.ones(10))
+    with pytest.raises(InputError, match="context is unknown"):
+        agent.observe([0, 1])
+    agent.act(np.zeros(5), np.ones(10))
+    agent.observe([0, 1])
+    assert agent.t == 1

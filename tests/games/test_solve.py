@@ -33,12 +33,12 @@ def test_noise_that_swamps_a_game_is_named_with_a_tau_that_solves_it(solve, tmp_
     assert "is 5,000 in the game's units, which swamps the typical difference of 2" in errors
     output, errors = solve(line + re.search(r" --set tau=\S+", errors)[0])
     assert json.loads(output)["joint_strategy"][1][1] > 0.95
-    assert not errors
+    assert not errors.strip()
 
 
 @pytest.mark.parametrize("game", ["chicken", "shapley", "matching-market", "random"])
 def test_ordinary_noise_is_not_remarked_on(solve, game):
-    assert not solve(f"{game} --set horizon=10")[1]
+    assert not solve(f"{game} --set horizon=10")[1].strip()
 
 
 @pytest.fixture

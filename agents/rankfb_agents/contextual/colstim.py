@@ -82,6 +82,7 @@ class Colstim(RankingAgent):
     def choose(self, move: Move) -> None:
         context = self.contexts[self.t % len(self.contexts)]
         context[0] = 1.0
+        self.pending += 1
         for feature in range(len(move.context)):
             context[feature + 1] = move.context[feature]
         self._evaluate(context)
@@ -98,6 +99,7 @@ class Colstim(RankingAgent):
 
     @kernel
     def learn(self, observation: Ints) -> None:
+        self.take_turn()
         self.t += 1
         for i in range(0 if self.is_blank(observation) else self.length):
             for j in range(i + 1, self.length):

@@ -36,41 +36,41 @@ class PowerLaw(NamedTuple):
 
 Laws = dict[str, PowerLaw]
 
-# Keyed by (feedback, bandit, in a game). The manual says how they were fitted.
-PRACTICAL_LAWS: dict[tuple[str, bool, bool], Laws] = {
-    ("instant", False, False): {
+# Keyed by (averaged, bandit, in a game). The manual says how they were fitted.
+PRACTICAL_LAWS: dict[tuple[bool, bool, bool], Laws] = {
+    (False, False, False): {
         "window": PowerLaw(700, 0.75, 0.4, tau=0.8),
         "eta": PowerLaw(0.057, -0.5, tau=-0.4),
     },
-    ("instant", True, False): {
+    (False, True, False): {
         "window": PowerLaw(2500, 0.9, 0.4),
         "eta": PowerLaw(0.01, -0.5),
         "gamma": PowerLaw(0.1, -0.25, 0.3, -0.3),
     },
-    ("average", False, False): {
+    (True, False, False): {
         "window": PowerLaw(180, 0.7, 0.4, tau=1.2),
         "eta": PowerLaw(0.08, -0.5),
     },
-    ("average", True, False): {
+    (True, True, False): {
         "window": PowerLaw(40_000, 1),
         "eta": PowerLaw(0.002, -0.8),
         "gamma": PowerLaw(0.013, -0.2, tau=0.4),
         "block": PowerLaw(1, 0.5),
     },
-    ("instant", False, True): {
+    (False, False, True): {
         "window": PowerLaw(50, 0.3, tau=0.4),
         "eta": PowerLaw(0.0025, -0.5, tau=-0.4),
     },
-    ("instant", True, True): {
+    (False, True, True): {
         "window": PowerLaw(1000, 0.7, k=0.4),
         "eta": PowerLaw(0.01, -0.55),
         "gamma": PowerLaw(0.17, -0.38, 0.3, -0.3),
     },
-    ("average", False, True): {
+    (True, False, True): {
         "window": PowerLaw(250, 0.5, -0.4, tau=0.4),
         "eta": PowerLaw(0.005, -0.75, -0.4),
     },
-    ("average", True, True): {
+    (True, True, True): {
         "window": PowerLaw(7000, 0.72),
         "eta": PowerLaw(0.0004, -0.87),
         "gamma": PowerLaw(0.15),
@@ -81,7 +81,7 @@ PRACTICAL_LAWS: dict[tuple[str, bool, bool], Laws] = {
 
 def practical_parameters(setting: Setting, laws: Laws | None = None) -> Parameters:
     """The defaults: power laws in T, A, K and tau, fitted to give low regret."""
-    laws = laws or PRACTICAL_LAWS[setting.feedback, setting.bandit, setting.n_players > 1]
+    laws = laws or PRACTICAL_LAWS[setting.averaged, setting.bandit, setting.n_players > 1]
     values = {"gamma": 0.0, "block": setting.horizon}
     values |= {name: law.at(setting) for name, law in laws.items()}
     window = min(math.ceil(values["window"]), setting.horizon)

@@ -8,7 +8,7 @@ import numpy as np
 
 from rankfb_agents.recommender.ratings import PRIOR, Ratings
 from rankfb_agents.recommender.slates import OddsTree, draw_ratings
-from rankfb_agents.recommender.tally import Tally
+from rankfb_agents.recommender.tally import PairCounts
 from rankfb_envs import limits
 from rankfb_envs.checks import InputError, brief, whole
 
@@ -33,7 +33,7 @@ class Catalogue:
         self.ids: dict[str, int] = {}
         self.retired: set[int] = set()
         self.ratings = Ratings(chronological)
-        self.tally = None if chronological else Tally()
+        self.tally = None if chronological else PairCounts()
         self._trees: dict[int, OddsTree] = {}
         self._active: np.ndarray | None = None
 

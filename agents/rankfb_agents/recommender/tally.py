@@ -9,7 +9,7 @@ from scipy import optimize, special
 from rankfb_agents.recommender.ratings import PRIOR, SHARPEST, Ratings, pair_weight
 
 
-class Tally:
+class PairCounts:
     """The summed weight of each (better item, worse item, whether they tied)."""
 
     def __init__(self) -> None:

@@ -46,7 +46,6 @@ class Tracker(RankingAgent):
     copies: Copies
     policy: Policy
     explorer: Exploring  # the policy again, in a contextual setting
-    awaiting: bool  # whether an action has been chosen since the last observation
     turn: int  # this round's row in the next two, which hold what awaits a late ranking
     proposals: IntTable  # with `rank_all`; `n_actions` stands for an unknown one
     features: FloatTable  # a context and then 1; without contexts, nothing
@@ -102,6 +101,15 @@ class Tracker(RankingAgent):
         """The estimate of `setting.ties`, from how often ties have occurred."""
         return self._unit * self.belief.evidence.tie_gap
 
+    @property
+    def awaiting(self) -> bool:
+        """Whether it has acted since the last observation."""
+        return self.pending > 0
+
+    @awaiting.setter
+    def awaiting(self, acted: bool) -> None:
+        self.pending = int(acted)
+
     def _centred(self) -> tuple[np.ndarray, np.ndarray]:
         """With contexts, the utilities are those in the context of the latest ranking or `act`."""
         if not self.setting.n_features:
@@ -142,14 +150,15 @@ class Tracker(RankingAgent):
         self._propose(move.ids)
         for slot in range(self.proposals.shape[1]):
             self.proposals[self.turn, slot] = move.ids[slot]
-        self.awaiting = True
+        self.pending += 1
 
     @kernel
     def learn(self, observation: Ints) -> None:
-        if not self.awaiting:  # another copy of this agent may have acted: skip what it drew
+        acted = self.pending > 0
+        self.take_turn()
+        if not acted:  # another copy of this agent may have acted: skip what it drew
             for _ in range(2 * len(self._move.ids)):
                 self.rng.uniform()
-        self.awaiting = False
         self.turn = self.turn + 1 if self.turn + 1 < len(self.proposals) else 0
         if self.is_blank(observation):
             return
