@@ -36,7 +36,8 @@ class Shape:
 
     def override(self, virtual: Any) -> Kernel | None:
         """The kernel behind a virtual method, if it is the same in every state that has it."""
-        return self._agreed(virtual.owner, lambda state: getattr(type(state), virtual.__name__))
+        name = virtual.function.__name__
+        return self._agreed(virtual.owner, lambda state: getattr(type(state), name))
 
     def key(self) -> str | None:
         """A hash of all that those answers rest on, or None if a user's class is among them."""

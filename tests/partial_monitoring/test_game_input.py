@@ -76,7 +76,7 @@ def test_a_bad_file_names_the_cause(tmp_path, change, message):
     ("text", "message"),
     [
         ('{"loss": [[0]], "loss": [[1]]}', "more than once"),
-        ('{"loss": [[0]],\n}', "line 2"),
+        ('{"loss": [[0]],\nx}', "line 2"),
         ("[[0]]", "must be a table"),
         ("[" * 100_000, "not valid JSON"),
         ('{"feedback": [[0]], "loss": [[' + "9" * 5_000 + "]]}", "not valid JSON"),
