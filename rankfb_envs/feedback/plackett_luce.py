@@ -7,6 +7,7 @@ import numpy as np
 from rankfb_envs.compiled import Floats, Ints, State, inline, kernel, virtual
 from rankfb_envs.compiled.simd import LANES, count_above, padded
 from rankfb_envs.feedback.sorting import BucketSorter, Sorter
+from rankfb_envs.model.arithmetic import unsigned
 from rankfb_envs.model.stream import Stream
 
 _FEW = 5  # keys that are quicker to compare one by one than all at once
@@ -55,7 +56,7 @@ class Ranker(State):
         draws, keys, tau = self.draws[self.used :], self.keys, self.tau
         self.used += len(items)
         for i in range(len(items)):
-            keys[i] = scores[items[i]] + tau * draws[i]
+            keys[i] = scores[unsigned(items[i])] + tau * draws[i]
 
     @inline
     def arrange(self, items: Ints, ranking: Ints) -> None:
@@ -88,6 +89,6 @@ def _count_into_place(keys: Floats, items: Ints, ranking: Ints) -> bool:
         else:
             for j in range(_FEW):
                 place += keys[j] > keys[i]
-        ranking[place] = items[i]
+        ranking[unsigned(place)] = items[i]
         places += place
     return 2 * places == length * (length - 1)

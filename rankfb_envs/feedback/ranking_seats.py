@@ -8,7 +8,7 @@ from rankfb_envs import limits
 from rankfb_envs.checks import InputError
 from rankfb_envs.compiled import Floats, Ints, IntTable, inline, kernel
 from rankfb_envs.feedback.plackett_luce import Ranker
-from rankfb_envs.model.arithmetic import accumulate
+from rankfb_envs.model.arithmetic import accumulate, unsigned
 from rankfb_envs.model.ledger import Units
 from rankfb_envs.model.seat import Seat
 from rankfb_envs.setting import Setting
@@ -52,7 +52,8 @@ class RankingSeat(Seat):
     def update_means(self, utility: Floats) -> None:
         proposal = self.move.ids
         if self.average and len(proposal):
-            for action in self.ledger.support[: self.ledger.n_support]:
+            for entry in range(self.ledger.n_support):
+                action = unsigned(self.ledger.support[entry])
                 copies = np.rint(self.ledger.played[action] * len(proposal))
                 accumulate(self.sums, self.errors, action, copies * utility[action])
                 self.counts[action] += copies

@@ -10,6 +10,7 @@ from rankfb_envs.checks import InputError
 from rankfb_envs.compiled import Floats, Ints, inline, kernel
 from rankfb_envs.games.base import BaseGame
 from rankfb_envs.games.tables import is_named, line_up, read_grid
+from rankfb_envs.model.arithmetic import unsigned
 from rankfb_envs.model.payoffs import Payoffs, Player, add_expected, add_row
 from rankfb_envs.readers import real_array
 
@@ -113,7 +114,7 @@ class TensorPayoffs(Payoffs):
         add_expected(self.rows, second.ledger, first.utility)
         add_expected(self.rows[len(self.recent) :], first.ledger, second.utility)
         for entry in range(first.ledger.n_support):
-            action = first.ledger.support[entry]
+            action = unsigned(first.ledger.support[entry])
             self._add_joint_play(action, first.ledger.played[action], second.ledger.played)
 
     @inline
@@ -150,5 +151,5 @@ class TensorPayoffs(Payoffs):
     @inline
     def _add_joint_play(self, profile: int, chance: float, last: Floats) -> None:
         """Add a profile of all the players but the last, times that player's distribution."""
-        start = profile * len(last)
+        start = unsigned(profile * len(last))
         add_row(last, 0, chance, self.recent[start : start + len(last)])

@@ -43,3 +43,12 @@ def leader(values: Floats) -> int:
         if values[index] > values[best]:
             best = index
     return best
+
+
+@inline
+def unsigned(index: int) -> int:
+    """An `index` below 2^32, marked so that indexing does not test whether it counts from the end.
+
+    That test slows a bandit round, whose indices are mostly ids read from arrays.
+    """
+    return index & 0xFFFF_FFFF

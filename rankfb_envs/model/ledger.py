@@ -7,7 +7,7 @@ import numpy as np
 from rankfb_envs.checks import InputError
 from rankfb_envs.compiled import Floats, Ints, State, inline, kernel
 from rankfb_envs.limits import MAX_UTILITY
-from rankfb_envs.model.arithmetic import accumulate, leader
+from rankfb_envs.model.arithmetic import accumulate, leader, unsigned
 from rankfb_envs.model.move import Move, normalise
 
 
@@ -76,16 +76,16 @@ class Ledger(State):
         played, support, count = self.played, self.support, 0
         if len(move.ids):
             share = 1.0 / len(move.ids)
-            for action in support:
-                played[action] = 0.0
-            for action in move.ids:
-                support[count] = action
+            for entry in range(len(support)):
+                played[unsigned(support[entry])] = 0.0
+            for slot in range(len(move.ids)):
+                action = support[unsigned(count)] = unsigned(move.ids[slot])
                 count += played[action] == 0.0
                 played[action] += share
         else:
             normalise(move.weights, played)
             for action in range(len(played)):
-                support[count] = action
+                support[unsigned(count)] = action
                 count += played[action] > 0.0
         self.n_support = count
 
@@ -93,7 +93,8 @@ class Ledger(State):
     def record(self, utility: Floats, move: Move) -> None:
         """Enter a round in which the learner met `utility` with the `move` that was opened."""
         gain, share = 0.0, 1.0 / max(len(move.ids), 1)
-        for action in move.ids:
+        for slot in range(len(move.ids)):
+            action = unsigned(move.ids[slot])
             gain += share * utility[action]
             self.plays[action] += share
         for action in range(len(move.weights)):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rankfb_envs.compiled import Floats, State, inline, virtual
+from rankfb_envs.model.arithmetic import unsigned
 from rankfb_envs.model.ledger import Ledger
 
 
@@ -38,14 +39,14 @@ class Payoffs(State):
 @inline
 def add_row(table: Floats, row: int, weight: float, total: Floats) -> None:
     """Add `weight` times a row of a flattened `table`, as wide as `total`, to `total`."""
-    width = np.uint64(len(total))  # unsigned, so that no index is tested for counting from the end
-    for column in range(width):
-        total[column] += weight * table[np.uint64(row) * width + np.uint64(column)]
+    start = unsigned(row * len(total))
+    for column in range(len(total)):
+        total[column] += weight * table[start + unsigned(column)]
 
 
 @inline
 def add_expected(table: Floats, other: Ledger, utility: Floats) -> None:
     """Add the mean of `table`'s rows, one for each action of the `other` player, to `utility`."""
     for entry in range(other.n_support):
-        action = other.support[entry]
+        action = unsigned(other.support[entry])
         add_row(table, action, other.played[action], utility)

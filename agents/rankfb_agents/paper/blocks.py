@@ -3,6 +3,7 @@
 import numpy as np
 
 from rankfb_envs.compiled import Floats, Ints, State, inline
+from rankfb_envs.model.arithmetic import unsigned
 
 
 class Blocks(State):
@@ -31,7 +32,7 @@ class Blocks(State):
         """Count a round's proposal, and return whether it ends a block."""
         counts = self.counts
         for slot in range(len(proposal)):
-            counts[np.uint64(proposal[slot])] += 1
+            counts[unsigned(proposal[slot])] += 1
         self.left -= 1
         return self.left == 0
 

@@ -9,7 +9,7 @@ from rankfb_envs import limits
 from rankfb_envs.checks import InputError, brief, positive, real, whole
 from rankfb_envs.compiled import Floats, Ints, State, inline, kernel, virtual
 from rankfb_envs.envs.buffer import InputBuffer
-from rankfb_envs.model.arithmetic import log
+from rankfb_envs.model.arithmetic import log, unsigned
 from rankfb_envs.model.move import Move
 
 _DENOMINATORS = 3_603_600  # a multiple of every share's denominator, up to K = 10
@@ -64,10 +64,12 @@ class Estimator(State):
         last, copies, pairs_won = len(self.utility) - 1, self.copies, self.pairs_won
         behind = 0
         for place in range(len(ranking) - 1, -1, -1):
-            copies[ranking[place]] += 1
-            pairs_won[ranking[place]] += behind
-            behind += ranking[place] == last
-        for action in ranking:
+            action = unsigned(ranking[unsigned(place)])
+            copies[action] += 1
+            pairs_won[action] += behind
+            behind += action == last
+        for place in range(len(ranking)):
+            action = unsigned(ranking[place])
             if copies[action] and action != last:
                 share = pairs_won[action] / (copies[action] * behind)
                 self.wins[action] += sign * int(share * self.one + 0.5)

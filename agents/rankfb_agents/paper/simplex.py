@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from rankfb_envs.compiled import Floats, Ints, State, inline, kernel
+from rankfb_envs.model.arithmetic import unsigned
 
 
 class Projector(State):
@@ -26,14 +27,16 @@ class Projector(State):
     def project_on_support(self, strategy: Floats) -> bool:
         """Update the last projection, `strategy`, unless its support must change: then False."""
         point, total, least = self.point, -1.0, math.inf
-        for action in self.support[: self.size]:
+        for entry in range(self.size):
+            action = unsigned(self.support[entry])
             total, least = total + point[action], min(least, point[action])
         theta, above = total * self.inverse, 0
         for action in range(len(point)):
             above += point[action] > theta
         if above != self.size or least <= theta:
             return False
-        for action in self.support[: self.size if self.size > 1 else 0]:
+        for entry in range(self.size if self.size > 1 else 0):
+            action = unsigned(self.support[entry])
             strategy[action] = point[action] - theta
         return True
 

@@ -6,6 +6,7 @@ from rankfb_agents.paper.estimator import Estimator, PlacesEstimator
 from rankfb_envs import limits
 from rankfb_envs.checks import InputError
 from rankfb_envs.compiled import Floats, Int32Table, Ints, State, inline, kernel
+from rankfb_envs.model.arithmetic import unsigned
 from rankfb_envs.setting import Setting
 
 _NOTHING = -1  # marks the slot of a ranking that Algorithm 1 has no use for
@@ -87,12 +88,12 @@ class Window(State):
         last, ahead, filled = len(ranking) - 1, 1, self.filled
         for place in range(len(ranking)):
             ahead &= ranking[place] != last
-            action = np.uint64(ranking[place])  # an unsigned index is not checked for wrapping
+            action = unsigned(ranking[place])
             wins[action] += ahead - slot[action] * filled
             slot[action] = ahead
         if filled:
             for other in range(last):
-                utility[other] = by_wins[np.uint64(wins[other])]
+                utility[other] = by_wins[unsigned(wins[other])]
         else:
             for other in range(last):
                 utility[other] = estimator.utility_of(wins[other], held - wins[other])
