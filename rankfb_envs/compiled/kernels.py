@@ -83,13 +83,14 @@ class Kernel(property):
         return building.dispatcher(code, self.function, self.signature)
 
     @_Once
+    def unchecked(self) -> Callable[..., Any]:
+        """The same without numba's matching of types, for a caller that is sure of them."""
+        return self.function if INTERPRETED else self.dispatcher.get_overload(self.signature)
+
+    @_Once
     def _method(self) -> Callable[..., Any]:
-        """What Python calls. A method with no arguments skips numba's matching of types."""
-        if INTERPRETED:
-            return self.function
-        if len(self.signature.args) == 1:
-            return self.dispatcher.get_overload(self.signature)
-        return self.dispatcher
+        """What Python calls. A method with no arguments has no types to match."""
+        return self.unchecked if INTERPRETED or len(self.signature.args) == 1 else self.dispatcher
 
     def __call__(self, *arguments: Any) -> Any:
         return (self.function if INTERPRETED else self.dispatcher)(*arguments)

@@ -60,14 +60,14 @@ _tailored: dict[tuple[Kernel, str], Any] = {}
 
 @global_compiler_lock
 def tailor(method: Any, *models: State) -> Callable[..., Any]:
-    """The kernel `method`, as a function of its state, for states that are shaped like `models`.
+    """The kernel `method`, `unchecked`, for states that are shaped like `models`.
 
     Each state that it reaches as one of the models' classes must be shaped so, and must stay so.
     """
     shape = Shape(models)
     key = None if INTERPRETED else shape.key()
     if key is None:
-        return method
+        return method.unchecked
 
     def build() -> building.Code:
         Shape.current = shape
@@ -79,7 +79,7 @@ def tailor(method: Any, *models: State) -> Callable[..., Any]:
     if (method, key) not in _tailored:
         code = method._cache.fetch(f"for-{key}", build)
         _tailored[method, key] = building.dispatcher(code, method.function, method.signature)
-    return _tailored[method, key]
+    return _tailored[method, key].get_overload(method.signature)
 
 
 def _translate(kernel: Kernel) -> building.Code:

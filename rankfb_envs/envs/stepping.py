@@ -28,7 +28,7 @@ class Stepper:
     def _kernel(self) -> Callable[[Batch, int, int], int]:
         if self.keeps_shape and len(self.batch.episodes) >= MANY_COPIES:
             return tailor(Batch.step, self.batch.episodes[0])
-        return Batch.step
+        return Batch.step.unchecked  # type: ignore[attr-defined]
 
     def __call__(self) -> int:
         kernel, batch = self._kernel, self.batch
