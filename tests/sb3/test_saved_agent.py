@@ -117,7 +117,7 @@ def test_loading_leaves_the_global_generators_alone(save):
     ],
 )
 def test_a_setting_that_does_not_fit_is_refused(setting, message, save):
-    with pytest.raises(Unsupported, match=message):
+    with pytest.raises(Unsupported if setting else InputError, match=message):
         saved_agent(save("bandit")[2])(setting, 0)
 
 
