@@ -8,7 +8,7 @@ import _thread
 import contextlib
 import functools
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 from rankfb_envs.checks import InputError
 
@@ -21,6 +21,8 @@ _IN_PLAY = (
 class Guarded:
     """An object whose methods change or save it only `with self.thread_guard`."""
 
+    bound_lookups: ClassVar[tuple[str, ...]] = ()  # cached calls, which a copy must not share
+
     @functools.cached_property
     def thread_guard(self) -> Any:
         return vars(self).setdefault("thread_guard", _Lock())  # atomic, if two threads are first
@@ -29,7 +31,8 @@ class Guarded:
         hold = _Hold()
         hold.enter_context(self.thread_guard)
         attributes = dict(super().__getstate__())  # type: ignore[call-overload]
-        del attributes["thread_guard"]  # so that it comes last
+        for name in ("thread_guard", *self.bound_lookups):  # the guard must come last
+            attributes.pop(name, None)
         return attributes | {"thread_guard": hold}
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:

@@ -46,7 +46,8 @@ def time_limit_of_make() -> Any:
     Gymnasium hands it to no constructor, so this reads it from the call's own frame.
     """
     frame: Any = sys._getframe()
-    while frame is not None and frame.f_code is not inspect.unwrap(gym.make).__code__:
+    make = inspect.unwrap(gym.make).__code__
+    while frame is not None and frame.f_code is not make:
         frame = frame.f_back
     given = frame.f_locals if frame else {}
     registered = getattr(given.get("env_spec"), "max_episode_steps", None)

@@ -54,6 +54,7 @@ class GameEnv(FixedOptions, Guarded, ParallelEnv):
     """
 
     metadata = rendering.METADATA | {"name": "rankfb_game_v0", "is_parallelizable": True}
+    bound_lookups = ("_exchange",)
     feedback: ClassVar[str]
     bandit: ClassVar[bool]
 
@@ -236,9 +237,6 @@ class GameEnv(FixedOptions, Guarded, ParallelEnv):
     @functools.cached_property
     def _exchange(self) -> Exchange:
         return exchange(self.episode, self.buffers)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in super().__getstate__().items() if key != "_exchange"}
 
     def refuse_step(self) -> None:
         when = "before reset" if self._instances is None else "after the episode ended"

@@ -33,6 +33,7 @@ class SingleEnv(Guarded, FixedOptions, gym.Env[Any, Any]):
     """
 
     metadata = rendering.METADATA
+    bound_lookups = ("_step_parts",)
     feature_names: tuple[str, ...] | None = None
     _data_notes: tuple[str, ...] = ()
 
@@ -156,9 +157,6 @@ class SingleEnv(Guarded, FixedOptions, gym.Env[Any, Any]):
         """What `step` needs, looked up once: Python's look-ups cost more than the round itself."""
         episode = self.episode
         return self._buffer.put, episode.step, self._observer(), self._ledger, self.setting.horizon
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in super().__getstate__().items() if key != "_step_parts"}
 
     def info(self) -> dict[str, Any]:
         """The `info` of the last round played."""
