@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from rankfb_agents.tracker import Tracker
-from rankfb_agents.tracker.belief import Belief, Hazards
+from rankfb_agents.tracker.belief import Belief, Drift
 from rankfb_agents.tracker.contexts import Regression
 from rankfb_agents.tracker.evidence import Evidence
+from rankfb_agents.tracker.exploring import expected_gain
 from rankfb_agents.tracker.kalman import Filter
 from rankfb_envs import Setting
 
@@ -24,8 +26,9 @@ def evidence_of(*rankings, point=POINT):
     return evidence, precision
 
 
-def blank_belief(n_actions=4, variance=0.25, prior=0.25, averaged=False):
-    return Belief(Evidence(n_actions, 2, 0.0), variance, prior, Hazards(0.5, 8.0), averaged)
+def blank_belief(n_actions=4, prior=0.25, averaged=False, slow=1.0):
+    drift = Drift(spread=0.5, first=0.5, later=8.0, slow=slow)
+    return Belief(Evidence(n_actions, 2, 0.0), prior, drift, averaged=averaged)
 
 
 def random_belief(seed):
@@ -127,12 +130,12 @@ def test_an_averages_jitter_is_its_variance_from_the_batchs_luck():
     belief.update(4)
     assert belief.counts.tolist() == [20, 5, 7]
     assert belief.steps == pytest.approx([8 / 20, 1 / 5, 0])
-    assert belief.jitter == pytest.approx([4 * (2 / 20) ** 2 * 0.4, (1 / 5) ** 2 * 0.4, 0])
+    assert belief.jitter == pytest.approx([4 * (2 / 20) ** 2 / 4, (1 / 5) ** 2 / 4, 0])
 
 
 def test_speeds_follow_a_markov_chain_that_never_returns_to_steadiness():
-    belief, leaving = blank_belief(), np.append(np.full(7, 0.8 / 1.8), 0.05 / 1.05)
-    chain = np.diag(1 - leaving) + np.outer(leaving, [1 / 7] * 7 + [0])
+    belief, leaving = blank_belief(slow=2), np.append(np.full(7, 0.8 / 1.8), 0.05 / 1.05)
+    chain = np.diag(1 - leaving) + np.outer(leaving, [1, 2, 4, 8, 16, 32, 1, 0]) / 64
     expected = belief.chances @ chain
     belief._allow_change_of_speed(0.1)
     assert belief.chances == pytest.approx(expected)
@@ -170,6 +173,55 @@ def test_with_contexts_the_estimate_is_the_utility_that_is_played_on():
     for _ in range(300):
         context = rng.uniform(-1, 1, 2)
         shown, utilities = agent.act(context), np.append(context, -context)
-        played_on = agent.regression.means
+        played_on = agent.explorer.means
         assert agent.estimate == pytest.approx(played_on - played_on.mean())
         agent.observe(shown[np.argsort(-utilities[shown] - rng.gumbel(size=3))])
+
+
+@pytest.mark.parametrize("z", [-6, -3, -2, -1, -0.3, 0, 0.5, 2, 6])
+def test_the_expected_gain_follows_the_normal_loss_function(z):
+    exact = 0.3 * (stats.norm.pdf(z) + z * stats.norm.cdf(z))
+    assert expected_gain(0.3 * z, 0.3) == pytest.approx(exact, rel=0.32, abs=1e-9)
+
+
+@pytest.mark.parametrize(("k", "top"), [(2, None), (5, None), (2, 1), (5, 1)])
+def test_a_trials_information_is_the_variance_of_its_slope(k, top):
+    """One challenger among copies of an equal leader takes each place equally often."""
+    slopes = []
+    for place in range(k):
+        evidence, ids = Evidence(2, k, 0.0), np.eye(k, dtype=np.int64)[place]
+        evidence.observe(ids, np.minimum(np.arange(k), 1) if top else STRICT, top or k)
+        slopes.append(evidence.slope[1])
+    policy = Tracker(Setting(n_actions=2, k=k, top=top)).policy
+    assert policy.information == pytest.approx(np.mean(np.square(slopes)))
+
+
+def slots_for(means, deviations, t=100, **sizes):
+    """The slots that each action gets from a belief that is sure of steady utilities."""
+    agent = Tracker(Setting(n_actions=len(means), **sizes))
+    belief = agent.belief
+    belief.t, belief.chances[:] = t, np.eye(8)[-1]
+    for one in (belief.mixture, *belief.filters):
+        one.u[:], one.uu[:] = means, np.square(deviations)
+    agent.policy.revise(belief, 1)
+    return agent.setting.k * agent.strategy
+
+
+def test_a_challenger_gets_one_slot_at_most_and_a_hopeless_one_none():
+    assert slots_for([0.5, 0.49, -1], [0.1] * 3, k=4) == pytest.approx([3, 1, 0])
+
+
+def test_the_leader_keeps_a_slot_among_many_challengers():
+    slots = slots_for(np.linspace(0.1, 0, 30), [0.3] * 30, k=3)
+    assert slots[0] == pytest.approx(1)
+    assert np.all(np.diff(slots) < 0)
+
+
+def test_a_challenger_is_tried_more_when_more_is_to_be_gained():
+    def slot(gap=0.3, deviation=0.12, **sizes):
+        return slots_for([0, -gap], [0.02, deviation], **sizes)[1]
+
+    assert slot(horizon=1000) < slot() < slot(horizon=100_000)
+    assert slot(gap=0.4) < slot() < slot(deviation=0.15)
+    assert slot(delay=1000) < slot()
+    assert slot(t=50_000, horizon=1) == slot(t=50_000, horizon=100_000)

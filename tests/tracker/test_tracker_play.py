@@ -130,6 +130,15 @@ def test_it_learns_whatever_the_stated_temperature(name, tau, stated):
     assert mean_regret(make(name, schedule="stationary", tau=tau), build) < 0.04
 
 
+@pytest.mark.parametrize("name", ["InstBandit", "AvgBandit"])
+@pytest.mark.parametrize("stated", [1, 10**9])
+def test_it_learns_whatever_the_stated_horizon(name, stated):
+    def build(setting, seed):
+        return Tracker(dataclasses.replace(setting, horizon=stated), seed)
+
+    assert mean_regret(make(name, schedule="stationary", horizon=50_000), build, 12) < 0.03
+
+
 def test_it_notices_a_neglected_action_that_rises():
     table = np.repeat([[0.5, 0.2, 0, -1], [0.5, 0.2, 0, 1]], [2000, 8000], axis=0)
     assert mean_regret(make("InstBandit", schedule=table), seeds=12) < -0.05
@@ -205,10 +214,10 @@ def test_its_regret_under_theorem_4_4_is_linear():
 
 
 @every_setting
-def test_steps_and_pickling_change_nothing_and_the_horizon_is_unused(name):
+def test_steps_and_pickling_change_nothing(name):
     env = make(name, horizon=300)
     expected = play(env, Tracker(env.setting, 5), seed=5).regret
-    agent = Tracker(dataclasses.replace(env.setting, horizon=1), 5)
+    agent = Tracker(env.setting, 5)
     env.reset(seed=5)
     for t in range(300):
         ranking, *_, info = env.step(agent.act())

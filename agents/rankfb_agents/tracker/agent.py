@@ -1,5 +1,6 @@
 """The agent."""
 
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -7,12 +8,13 @@ import numpy as np
 from rankfb_agents.ranking_agent import RankingAgent
 from rankfb_agents.requirements import require, require_room_to_wait
 from rankfb_agents.tracker import files, saving
-from rankfb_agents.tracker.alone import Exploring, Greedy
 from rankfb_agents.tracker.belief import Belief
 from rankfb_agents.tracker.contexts import Regression
 from rankfb_agents.tracker.copies import Copies
 from rankfb_agents.tracker.evidence import Evidence
-from rankfb_agents.tracker.in_games import AmongRivals
+from rankfb_agents.tracker.exploring import Exploring
+from rankfb_agents.tracker.greedy import Greedy
+from rankfb_agents.tracker.in_games import AmongRivals, ByEmpiricalMeans
 from rankfb_agents.tracker.policy import Policy
 from rankfb_envs import limits
 from rankfb_envs.compiled import FloatTable, Ints, IntTable, inline, kernel
@@ -20,10 +22,9 @@ from rankfb_envs.model.move import Move
 from rankfb_envs.readers.files import FilePath
 from rankfb_envs.setting import Setting
 
-_SPREAD = 0.5  # the standard deviation of the utilities
 # A proposal is biased towards lucky actions. From a wider start, those raise the level against
 # which the rest are judged.
-_BANDIT_SPREAD = 0.27
+_BANDIT_SPREAD = 0.32
 _COLDEST, _HOTTEST = 0.25, 4.0  # a stated temperature sets the prior only within this range
 _LEAST_UNIT, _MOST_UNIT = 0.1, 1e6  # and the scale of the estimates only within this one
 _BATCH = 8
@@ -32,7 +33,7 @@ _BATCH = 8
 class Tracker(RankingAgent):
     """Tracks the utilities behind the rankings, learns how fast they move, and plays the best.
 
-    It has no options, and does not use the horizon. `observe` needs no `act` before it.
+    It has no options, and may be played past the horizon. `observe` needs no `act` before it.
 
     Args:
         setting: What the learner may know. Any kind of ranking feedback will do.
@@ -55,23 +56,17 @@ class Tracker(RankingAgent):
         _check_size(setting)
         n_actions, n_features = setting.n_actions, setting.n_features
         temperature = min(max(setting.tau, _COLDEST), _HOTTEST)
-        alone = Exploring if setting.bandit else Greedy
-        self.policy = (alone if setting.n_players == 1 else AmongRivals)(setting, temperature)
+        self.policy = _policy_for(setting)(setting, temperature)
         if isinstance(self.policy, Exploring):
             self.explorer = self.policy
-        variance = (_SPREAD / temperature) ** 2
-        prior = variance if setting.ranks_everything else (_BANDIT_SPREAD / temperature) ** 2
+        drift = self.policy.drift
+        prior = ((drift.spread if setting.ranks_everything else _BANDIT_SPREAD) / temperature) ** 2
         self.regression = Regression(n_actions, n_features, prior)
         self.copies = Copies(n_actions if self.top == 1 else 0, self.length)
         evidence = Evidence(n_actions, self.length, setting.ties / temperature)
         evidence.borda = not setting.ranks_everything or setting.tau < _COLDEST
-        self.belief = Belief(
-            evidence,
-            variance,
-            1e-12 if n_features else prior,
-            self.policy.hazards,
-            setting.averaged,
-        )
+        own_prior = 1e-12 if n_features else prior
+        self.belief = Belief(evidence, own_prior, drift, temperature, setting.averaged)
         self.shortest_batch = n_actions // max(self.length, 4)
         rows = setting.delay + 1 if setting.rank_all or n_features else 1
         self.proposals = np.full((rows, setting.k * setting.rank_all), n_actions)
@@ -142,8 +137,9 @@ class Tracker(RankingAgent):
             features = self.features[self.turn]
             for feature in range(len(move.context)):
                 features[feature] = move.context[feature]
-            self.regression.predict(self.belief, features, move.available)
-            self.explorer.allot(self.belief, self.regression.means, self.regression.variances)
+            explorer = self.explorer
+            self.regression.predict(features, move.available, explorer.offsets, explorer.doubts)
+            explorer.allot(self.belief)
             self.accumulate_shares()
         for action in range(len(move.weights)):
             move.weights[action] = self.policy.shares[action]
@@ -186,7 +182,7 @@ class Tracker(RankingAgent):
         if len(features):
             self.regression.prepare(evidence, features, ids)
         if self.top == 1 and len(places):
-            self.copies.observe(evidence, self.policy.shares, ids, places)
+            self.copies.observe(evidence, ids, places)
         else:
             evidence.observe(ids, places, self.top)
         if len(features):
@@ -223,6 +219,12 @@ def _all_the_same(ids: Ints) -> bool:
     for action in ids:
         others += action != ids[0]
     return others == 0
+
+
+def _policy_for(setting: Setting) -> Callable[[Setting, float], Policy]:
+    if setting.n_players == 1:
+        return Exploring if setting.bandit else Greedy
+    return ByEmpiricalMeans if setting.bandit and setting.averaged else AmongRivals
 
 
 def _check_size(setting: Setting) -> None:

@@ -17,16 +17,17 @@ _FASTEST, _SLOWEST = 0.02, 0.03  # the second is over the rounds so far
 _VISIBLE = 30.0  # the most renewals, over the rounds so far, that an average can show
 _TOO_FAST = (0.03, 0.003)  # with averages, the first speeds move the average itself
 MOST_OVERRATED = 4.0
-_MOVING_AT_FIRST = 0.01  # the prior chance of any speed but the last
-_LUCK = 1.6  # the variance of one round's utility, over that of the utilities
+_MOVING_AT_FIRST = 0.02  # the prior chance of any speed but the last
 
 
-class Hazards(NamedTuple):
-    """The changes of speed that are expected while the number of rounds grows e-fold."""
+class Drift(NamedTuple):
+    """The prior over motion. A hazard is the changes of speed expected while rounds grow e-fold."""
 
-    first: float
+    spread: float  # the standard deviation of the utilities, and of one round's luck
+    first: float  # the hazard of the first change
     later: float
-    wary: float = 0.0  # more of the later ones, at full `Belief.wariness`
+    wary: float = 0.0  # the hazard of more later ones, at full `Belief.wariness`
+    slow: float = 1.0  # after a change, each rung is so many times as likely as the one above it
 
 
 class Belief(State):
@@ -49,6 +50,7 @@ class Belief(State):
     overrated: float  # the log-odds that what is played is overrated
     speeds: Floats
     chances: Floats  # of each speed now
+    arrivals: Floats  # of each speed but the steady one, after a change
     fits: Floats
     filters: tuple[Filter, ...]
     mixture: Filter
@@ -62,17 +64,17 @@ class Belief(State):
     def __init__(
         self,
         evidence: Evidence,
-        variance: float,
         prior: float,
-        hazards: Hazards,
+        drift: Drift,
+        temperature: float = 1.0,
         averaged: bool = False,
     ) -> None:
-        n_actions, odds = len(evidence.point), np.append(3.0 ** np.arange(_RUNGS), 1.0)
-        self.evidence, self.variance, self.prior = evidence, variance, prior
-        self.averaged = averaged
-        self.first_hazard, self.later_hazard, self.wary_hazard = hazards
+        n_actions, self.variance = len(evidence.point), (drift.spread / temperature) ** 2
+        self.evidence, self.prior, self.averaged = evidence, prior, averaged
+        self.first_hazard, self.later_hazard, self.wary_hazard = drift[1:4]
+        self.arrivals = _over_speeds(drift.slow)
         self.speeds, self.fits = np.zeros(N_FILTERS), np.zeros(N_FILTERS)
-        self.chances = np.append(_MOVING_AT_FIRST * odds / odds.sum(), 1 - _MOVING_AT_FIRST)
+        self.chances = np.append(_MOVING_AT_FIRST * _over_speeds(3.0), 1.0 - _MOVING_AT_FIRST)
         self.filters = tuple(Filter(n_actions, prior, averaged) for _ in range(N_FILTERS))
         self.mixture = Filter(n_actions, prior, averaged)
         self.counts, self.recent = (np.zeros(n_actions * averaged) for _ in range(2))
@@ -109,22 +111,6 @@ class Belief(State):
     def wariness(self) -> float:
         """From 0 to 1: how clearly the utilities move against play, and not just by themselves."""
         return self.moved() ** 2 / (1.0 + math.exp(-self.overrated))
-
-    @kernel
-    def moving(self) -> float:
-        """The share of a utility that `t` rounds would renew at the present speed, up to 1."""
-        share = 0.0
-        for index in range(len(self.speeds)):
-            share += self.chances[index] * min(self.speeds[index] * self.t, 1.0)
-        return share
-
-    @kernel
-    def speed(self) -> float:
-        """The mean of the present speed."""
-        mean = 0.0
-        for index in range(len(self.speeds)):
-            mean += self.chances[index] * self.speeds[index]
-        return mean
 
     @kernel
     def update(self, rounds: int) -> None:
@@ -173,21 +159,19 @@ class Belief(State):
             recent = self.recent[action]
             self.counts[action] += recent
             step = self.steps[action] = recent / max(self.counts[action], 1.0)
-            luck = _LUCK * self.variance / max(min(recent, rounds), 1.0)
+            luck = self.variance / max(min(recent, rounds), 1.0)
             self.jitter[action], self.recent[action] = step * step * luck, 0.0
 
     @kernel
     def _allow_change_of_speed(self, growth: float) -> None:
-        """One step of the Markov chain over speeds, while the rounds grow by the share `growth`.
-
-        After a change, every speed but the steady one is as likely as any other.
-        """
+        """One step of the Markov chain over speeds, while the rounds grow by the share `growth`."""
         steady, chances = len(self.filters) - 1, self.chances
         first = _chance(self.first_hazard * growth)
         later = _chance((self.later_hazard + self.wary_hazard * self.wariness()) * growth)
-        arriving = (first * chances[steady] + later * (1.0 - chances[steady])) / steady
+        changing = first * chances[steady] + later * (1.0 - chances[steady])
         chances[steady] *= 1.0 - first
         for index in range(steady):
+            arriving = changing * self.arrivals[index]
             chances[index] = (1.0 - later) * chances[index] + arriving
             self.filters[index].blend(self.mixture, arriving / chances[index])
 
@@ -207,3 +191,9 @@ class Belief(State):
 def _chance(changes: float) -> float:
     """The chance of a change, when so many are expected."""
     return changes / (1.0 + changes)
+
+
+def _over_speeds(slow: float) -> np.ndarray:
+    """Chances that grow by the factor `slow` down the ladder. Rest has that of the top rung."""
+    odds = np.append(slow ** np.arange(_RUNGS), 1.0)
+    return odds / odds.sum()

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from rankfb_agents.tracker.belief import Belief
 from rankfb_agents.tracker.evidence import LEAST_LOG_WEIGHT, Evidence
 from rankfb_envs.compiled import Floats, FloatTable, Ints, State, inline, kernel
+
+_UNAVAILABLE = -1e30  # finite, so that two unavailable actions tie
 
 
 class Regression(State):
@@ -20,8 +21,7 @@ class Regression(State):
     prior: float  # the variance of a feature's weight before any ranking
     weights: FloatTable  # by action and feature
     covariances: FloatTable  # by action, and pair of features
-    means: Floats  # by action: the utilities in the context that `predict` was given
-    variances: Floats
+    means: Floats  # scratch, by action: the utilities in a ranking's context
     slopes: Floats  # scratch, by action: the evidence before a ranking
     curvatures: Floats
     gains: Floats  # scratch, by feature
@@ -32,9 +32,7 @@ class Regression(State):
         self.first_guess = self.prior = prior
         self.weights, self.gains = np.zeros((n_actions, size)), np.zeros(size)
         self.covariances = np.tile(prior * np.eye(size).ravel(), (n_actions, 1))
-        self.means, self.variances, self.slopes, self.curvatures = (
-            np.zeros(n_actions) for _ in range(4)
-        )
+        self.means, self.slopes, self.curvatures = (np.zeros(n_actions) for _ in range(3))
 
     def at(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean and the variance of each action's linear part."""
@@ -66,14 +64,13 @@ class Regression(State):
         self.prior = prior
 
     @kernel
-    def predict(self, belief: Belief, features: Floats, available: Ints) -> None:
-        """Set `means` and `variances`. An unavailable action's mean is minus infinity."""
-        for action in range(len(self.means)):
-            self.means[action] = -math.inf
+    def predict(self, features: Floats, available: Ints, means: Floats, variances: Floats) -> None:
+        """Overwrite `means` and `variances` with those of each action's linear part."""
+        for action in range(len(means)):
+            means[action], variances[action] = _UNAVAILABLE, 0.0
             if available[action]:
-                self.means[action] = belief.mixture.u[action] + self._mean(action, features)
-                variance = self._variance(action, features)
-                self.variances[action] = belief.mixture.uu[action] + variance
+                means[action] = self._mean(action, features)
+                variances[action] = self._variance(action, features)
 
     @kernel
     def prepare(self, evidence: Evidence, features: Floats, ids: Ints) -> None:

@@ -24,15 +24,15 @@ class Copies(State):
     weights: Floats  # scratch, by position: the weight of one copy alone
 
     def __init__(self, n_actions: int, length: int) -> None:
-        self.power, self.precision = 1.0, 20.0
+        self.power, self.precision = 1.0, 50.0
         self.logs, self.weights = np.zeros(n_actions), np.zeros(length)
 
     @kernel
-    def observe(self, evidence: Evidence, shares: Floats, ids: Ints, places: Ints) -> None:
+    def observe(self, evidence: Evidence, ids: Ints, places: Ints) -> None:
         """Add a winner to `evidence`, and take a Newton step on the power.
 
-        The leader always has the most copies, so the step counts only the luck of the draw: the
-        copies beyond those that `shares` would give.
+        A wrong power makes two close actions keep trading the lead, and so the many copies. That
+        is what corrects it.
         """
         logs, weights = self.logs, evidence.weights
         for position, action in enumerate(ids):
@@ -45,12 +45,12 @@ class Copies(State):
         evidence.observe(ids, places, 1)
         total = first = second = won = winners = 0.0
         for position, action in enumerate(ids):
-            luck = -logs[action] - math.log(max(len(ids) * shares[action], 1.0))
+            log_copies = -logs[action]
             total += weights[action]
-            first += weights[action] * luck
-            second += weights[action] * luck * luck
+            first += weights[action] * log_copies
+            second += weights[action] * log_copies * log_copies
             if places[position] == 0:
-                won, winners = won + luck, winners + 1.0
+                won, winners = won + log_copies, winners + 1.0
         self.precision += max(second / total - (first / total) ** 2, 0.0)
         step = (won / winners - first / total) / self.precision
         self.power = min(max(self.power + step, LEAST_POWER), MOST_POWER)

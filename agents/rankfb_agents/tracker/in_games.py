@@ -6,31 +6,30 @@ from typing import NamedTuple
 import numpy as np
 
 from rankfb_agents.exponential_weights import softmax
-from rankfb_agents.tracker.belief import Belief, Hazards
+from rankfb_agents.tracker.belief import Belief, Drift
 from rankfb_agents.tracker.policy import Policy
-from rankfb_envs.compiled import Floats, kernel
+from rankfb_envs.compiled import Floats, inline, kernel
 from rankfb_envs.model.arithmetic import leader
 from rankfb_envs.model.move import normalise
 from rankfb_envs.setting import Setting
 
 
 class _Law(NamedTuple):
-    """The optimism and the learning rate, each as (c, p) in c * t^p, and the belief's hazards."""
+    """The optimism and the learning rate, each as (c, p) in c * t^p, and the belief's prior."""
 
     optimism: tuple[float, float]
     rate: tuple[float, float]
-    hazards: Hazards
+    drift: Drift
 
 
 # By (averaged, bandit), for ten actions. A change that shows late needs more optimism.
 _LAWS = {
-    (False, False): _Law((0.1, -1 / 3), (18.0, 1 / 3), Hazards(1.0, 8.0)),
-    (False, True): _Law((5.0, -1 / 3), (0.6, 1 / 2), Hazards(1.0, 2.0)),
-    (True, False): _Law((6.0, -1 / 3), (4.6, 1 / 3), Hazards(1.0, 4.0)),
-    (True, True): _Law((1.4, -1 / 6), (9.0, 1 / 10), Hazards(0.3, 1.0)),
+    (False, False): _Law((0.12, -1 / 3), (10.0, 1 / 3), Drift(1.4, 2.0, 3.5, slow=2.5)),
+    (False, True): _Law((5.0, -1 / 3), (0.6, 1 / 2), Drift(0.5, 1.0, 2.0)),
+    (True, False): _Law((6.0, -1 / 3), (4.6, 1 / 3), Drift(0.5, 1.0, 4.0)),
+    (True, True): _Law((3.2, -1 / 6), (5.5, 1 / 10), Drift(1.4, 2.0, 1.0, slow=4.0)),
 }
-_DEPTH = 2.0  # an action's past trails the leader's by at most this times log(t) / rate
-_DAMPING = 3.0  # how far turnover lowers the rate
+_DAMPING = 4.5  # how far turnover lowers the rate
 
 
 class AmongRivals(Policy):
@@ -43,9 +42,8 @@ class AmongRivals(Policy):
     With instantaneous feedback a bad past is partly forgiven, as in Fixed Share, and a bandit
     favours late rounds. An action can then return soon after a rival's change.
 
-    Empirical means are comparable only while the shares hold steady, so there the rate falls with
-    the `turnover`. In a crowd each switch sets off others, so the average is longer there, and a
-    fading bonus holds a player to its `habit`.
+    In a crowd each switch sets off others, so the average is longer there, and a fading bonus holds
+    a player to its `habit`.
     """
 
     bandit: bool
@@ -55,21 +53,22 @@ class AmongRivals(Policy):
     rate: float  # for each unit of log-weight
     rate_power: float
     recency: float  # round t counts in proportion to t^(this - 1)
+    depth: float  # an action's past trails the leader's by at most this times log(t) / rate
     inertia: float  # the bonus at first, in log-weight
-    turnover: float  # the mean distance of the shares from each action's share of all proposals
     past: Floats  # the average utilities so far, with what was forgiven
     habit: Floats  # the recent shares
     values: Floats
 
     def __init__(self, setting: Setting, temperature: float) -> None:
         law = _LAWS[setting.averaged, setting.bandit]
-        super().__init__(setting, temperature, law.hazards)
+        super().__init__(setting, temperature, law.drift)
         self.bandit, self.k = setting.bandit, setting.k
         (optimism, self.optimism_power), (rate, self.rate_power) = law.optimism, law.rate
         tails = setting.n_actions / 10 if self.bandit else 1.0  # they add up over actions
         self.optimism = optimism * tails ** (1 / 2)
         self.rate = rate * max(tails, 1.0) ** (1 / 3) * temperature
         self.recency = 1 + 1.5 * self.bandit / (1 + (setting.n_players / 40) ** 2)
+        self.depth = 2.0 if self.bandit else 4.0
         self.inertia = 0.024 * math.sqrt(min(setting.n_players - 2, 100)) / temperature
         self.past, self.habit, self.values = (np.zeros(setting.n_actions) for _ in range(3))
 
@@ -81,32 +80,33 @@ class AmongRivals(Policy):
         if belief.averaged:
             for action in range(len(past)):
                 past[action] = now.r[action]
-            if self.bandit:
-                self._measure_turnover(belief, rounds)
-                rate /= 1.0 + _DAMPING * self.turnover
         else:
             self._average_in(belief, rounds)
-            self._forgive(_DEPTH * math.log(t + 1.0) / rate)
-        bonus, step = self.inertia / (1.0 + t / 1e4) ** 0.6, min(0.2 * rounds / math.sqrt(t), 1.0)
+            self._forgive(self.depth * math.log(t + 1.0) / rate)
         for action in range(len(past)):
-            self.habit[action] += step * (self.shares[action] - self.habit[action])
-            hope = optimism * (now.u[action] - past[action])
-            values[action] = past[action] + hope + bonus * self.habit[action]
-        if not self.bandit:
+            values[action] = past[action] + optimism * (now.u[action] - past[action])
+        self.favour_habit(t, rounds)
+        if self.bandit:
+            self.set_nearness(rate)
+            for action in range(len(values)):
+                self.shares[action] = values[action] * values[action]
+            normalise(self.shares, self.shares)
+        else:
             softmax(values, rate, self.shares)
-            return
-        top = values[leader(values)]
-        for action in range(len(values)):
-            nearness = 1.0 / (1.0 + rate * (top - values[action]))
-            self.shares[action] = nearness * nearness * (nearness if belief.averaged else 1.0)
-        normalise(self.shares, self.shares)
 
-    @kernel
-    def _measure_turnover(self, belief: Belief, rounds: int) -> None:
-        distance = 0.0
-        for action in range(len(self.shares)):
-            distance += abs(self.shares[action] - belief.counts[action] / (self.k * belief.t))
-        self.turnover += (min(distance, 2.0) - self.turnover) * rounds / belief.t
+    @inline
+    def favour_habit(self, t: int, rounds: int) -> None:
+        bonus, step = self.inertia / (1.0 + t / 1e4) ** 0.6, min(0.2 * rounds / math.sqrt(t), 1.0)
+        for action in range(len(self.habit)):
+            self.habit[action] += step * (self.shares[action] - self.habit[action])
+            self.values[action] += bonus * self.habit[action]
+
+    @inline
+    def set_nearness(self, rate: float) -> None:
+        """Replace each of the `values` with 1 / (1 + `rate` * its gap to the largest)."""
+        top = self.values[leader(self.values)]
+        for action in range(len(self.values)):
+            self.values[action] = 1.0 / (1.0 + rate * (top - self.values[action]))
 
     @kernel
     def _average_in(self, belief: Belief, rounds: int) -> None:
@@ -127,3 +127,39 @@ class AmongRivals(Policy):
         least = self.past[leader(self.past)] - depth
         for action in range(len(self.past)):
             self.past[action] = max(self.past[action], least)
+
+
+class ByEmpiricalMeans(AmongRivals):
+    """The same when each action is ranked by its mean over its own proposals, as in `AvgBandit`.
+
+    Such means are comparable only while the shares hold steady. So a share is also proportional to
+    n^0.6, for the action's n proposals so far, and the rate falls with the `turnover`.
+
+    The longer a mean, the more terms it takes to show a change. So each action gets about n^0.6
+    more while the rounds grow e-fold, or a former favourite could recover unseen. A short mean
+    shows the present better, so it gets more optimism.
+    """
+
+    turnover: float  # the mean root distance of the shares from each action's share of proposals
+
+    @kernel
+    def revise(self, belief: Belief, rounds: int) -> None:
+        shares, values, now, t = self.shares, self.values, belief.mixture, belief.t
+        optimism = min(self.optimism * t**self.optimism_power, 1.0)
+        terms, distance = self.k * t, 0.0
+        for action in range(len(shares)):
+            frequency = belief.counts[action] / terms
+            distance += abs(shares[action] - frequency)
+            hope = optimism / math.sqrt(math.sqrt(frequency + 0.001)) / 1.6
+            self.past[action] = now.r[action]
+            values[action] = now.r[action] + hope * (now.u[action] - now.r[action])
+        self.turnover += (math.sqrt(min(distance, 2.0)) - self.turnover) * rounds / t
+        self.favour_habit(t, rounds)
+        self.set_nearness(self.rate * t**self.rate_power / (1.0 + _DAMPING * self.turnover))
+        total = 0.0
+        for action in range(len(shares)):
+            shares[action] = (belief.counts[action] + 1.0) ** 0.6
+            total += shares[action] * values[action] ** 3
+        for action in range(len(shares)):
+            shares[action] *= values[action] ** 3 / total + 1.7 / terms
+        normalise(shares, shares)

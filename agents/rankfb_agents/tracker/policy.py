@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rankfb_agents.tracker.belief import Belief, Hazards
+from rankfb_agents.tracker.belief import Belief, Drift
 from rankfb_envs.compiled import Floats, State, virtual
 from rankfb_envs.setting import Setting
 
@@ -10,15 +10,15 @@ from rankfb_envs.setting import Setting
 class Policy(State):
     """Holds the `shares`, uniform at first, that are played until the next batch ends.
 
-    It sets the belief's `hazards`, since the cost of a false alarm depends on the play.
+    It sets the belief's `drift`, since the cost of a false alarm depends on the play.
     """
 
     shares: Floats
     temperature: float  # tau, held within the range in which it scales the prior and the play
 
-    def __init__(self, setting: Setting, temperature: float, hazards: Hazards) -> None:
+    def __init__(self, setting: Setting, temperature: float, drift: Drift) -> None:
         self.shares = np.full(setting.n_actions, 1 / setting.n_actions)
-        self.temperature, self.hazards = temperature, hazards
+        self.temperature, self.drift = temperature, drift
 
     @virtual
     def revise(self, belief: Belief, rounds: int) -> None:

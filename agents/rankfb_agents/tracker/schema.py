@@ -4,12 +4,11 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from rankfb_agents.tracker.alone import MOST_CUSUM
 from rankfb_agents.tracker.belief import MOST_OVERRATED, N_FILTERS
 from rankfb_agents.tracker.copies import LEAST_POWER, MOST_POWER
 from rankfb_agents.tracker.evidence import WIDEST_TIE
 
-FORMAT, VERSION = "rankfb-tracker", 3
+FORMAT, VERSION = "rankfb-tracker", 4
 
 _LARGE = 1e18  # beyond any number that an agent reaches, and far from overflow
 
@@ -65,10 +64,9 @@ class SavedState(Struct, forbid_unknown_fields=True):
     tie_gap: Annotated[float, Meta(ge=0, le=WIDEST_TIE)] = 0.0
     tie_precision: Annotated[float, Meta(ge=1, le=_LARGE)] = 2.0
     copies_power: Annotated[float, Meta(ge=LEAST_POWER, le=MOST_POWER)] = 1.0
-    copies_precision: Annotated[float, Meta(ge=1, le=_LARGE)] = 20.0
+    copies_precision: Annotated[float, Meta(ge=1, le=_LARGE)] = 50.0
     counts: list[Amount] = []
     recent: list[Amount] = []
-    cusum: list[Annotated[float, Meta(ge=0, le=MOST_CUSUM)]] = []
     past: list[Number] = []
     habit: list[Share] = []
     turnover: Annotated[float, Meta(ge=0, le=2)] | None = None
