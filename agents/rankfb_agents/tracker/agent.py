@@ -1,6 +1,5 @@
 """The agent."""
 
-from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -25,8 +24,8 @@ from rankfb_envs.setting import Setting
 # A proposal is biased towards lucky actions. From a wider start, those raise the level against
 # which the rest are judged.
 _BANDIT_SPREAD = 0.32
-_COLDEST, _HOTTEST = 0.25, 4.0  # a stated temperature sets the prior only within this range
-_LEAST_UNIT, _MOST_UNIT = 0.1, 1e6  # and the scale of the estimates only within this one
+_WIDEST_START = 0.55  # in log-weight, since a round's own luck blurs even exact rankings of it
+_LEAST_UNIT, _MOST_UNIT = 0.1, 1e6  # tau sets the scale of the estimates only within this range
 _BATCH = 8
 
 
@@ -55,16 +54,15 @@ class Tracker(RankingAgent):
         super().__init__("tracker", setting, seed)
         _check_size(setting)
         n_actions, n_features = setting.n_actions, setting.n_features
-        temperature = min(max(setting.tau, _COLDEST), _HOTTEST)
-        self.policy = _policy_for(setting)(setting, temperature)
+        self.policy = _policy_for(setting)
         if isinstance(self.policy, Exploring):
             self.explorer = self.policy
-        drift = self.policy.drift
-        prior = ((drift.spread if setting.ranks_everything else _BANDIT_SPREAD) / temperature) ** 2
+        drift, temperature = self.policy.drift, self.policy.temperature
+        prior = _first_spread(setting, self.policy) ** 2
         self.regression = Regression(n_actions, n_features, prior)
         self.copies = Copies(n_actions if self.top == 1 else 0, self.length)
         evidence = Evidence(n_actions, self.length, setting.ties / temperature)
-        evidence.borda = not setting.ranks_everything or setting.tau < _COLDEST
+        evidence.borda = not setting.ranks_everything or setting.tau < temperature
         own_prior = 1e-12 if n_features else prior
         self.belief = Belief(evidence, own_prior, drift, temperature, setting.averaged)
         self.shortest_batch = n_actions // max(self.length, 4)
@@ -221,10 +219,18 @@ def _all_the_same(ids: Ints) -> bool:
     return others == 0
 
 
-def _policy_for(setting: Setting) -> Callable[[Setting, float], Policy]:
+def _policy_for(setting: Setting) -> Policy:
     if setting.n_players == 1:
-        return Exploring if setting.bandit else Greedy
-    return ByEmpiricalMeans if setting.bandit and setting.averaged else AmongRivals
+        return (Exploring if setting.bandit else Greedy)(setting)
+    return (ByEmpiricalMeans if setting.bandit and setting.averaged else AmongRivals)(setting)
+
+
+def _first_spread(setting: Setting, policy: Policy) -> float:
+    """The standard deviation of a log-weight before any ranking."""
+    if setting.ranks_everything:
+        return policy.drift.spread / policy.temperature
+    spread = _BANDIT_SPREAD / policy.temperature
+    return spread if setting.averaged else min(spread, _WIDEST_START)
 
 
 def _check_size(setting: Setting) -> None:

@@ -41,9 +41,9 @@ class Exploring(Policy):
     doubts: Floats
     means: Floats  # scratch: the utilities in that context
 
-    def __init__(self, setting: Setting, temperature: float) -> None:
+    def __init__(self, setting: Setting) -> None:
         first = 0.004 if setting.averaged else 0.02  # averages are slow to disprove an alarm
-        super().__init__(setting, temperature, Drift(0.4, first, later=0.2, wary=7.0, slow=1.25))
+        super().__init__(setting, Drift(0.4, first, later=0.2, wary=7.0, slow=1.25), coldest=0.36)
         self.k, self.contextual = setting.k, setting.n_features > 0
         self.horizon, self.lag = setting.horizon, setting.delay + 8
         n = max(setting.ranking_length, 2)

@@ -18,8 +18,8 @@ class Greedy(Policy):
 
     spread: float  # the gap in utility that counts as a near tie at full wariness
 
-    def __init__(self, setting: Setting, temperature: float) -> None:
-        super().__init__(setting, temperature, Drift(0.45, first=0.005, later=0.5, wary=30.0))
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting, Drift(0.45, first=0.005, later=0.5, wary=30.0))
         self.spread = 0.08 if setting.averaged else 0.0
 
     @kernel

@@ -26,7 +26,7 @@ class _Law(NamedTuple):
 _LAWS = {
     (False, False): _Law((0.12, -1 / 3), (10.0, 1 / 3), Drift(1.4, 2.0, 3.5, slow=2.5)),
     (False, True): _Law((5.0, -1 / 3), (0.6, 1 / 2), Drift(0.5, 1.0, 2.0)),
-    (True, False): _Law((6.0, -1 / 3), (4.6, 1 / 3), Drift(0.5, 1.0, 4.0)),
+    (True, False): _Law((2.0, -1 / 3), (3.2, 1 / 3), Drift(1.4, 4.0, 8.0)),
     (True, True): _Law((3.2, -1 / 6), (5.5, 1 / 10), Drift(1.4, 2.0, 1.0, slow=4.0)),
 }
 _DAMPING = 4.5  # how far turnover lowers the rate
@@ -59,17 +59,17 @@ class AmongRivals(Policy):
     habit: Floats  # the recent shares
     values: Floats
 
-    def __init__(self, setting: Setting, temperature: float) -> None:
+    def __init__(self, setting: Setting) -> None:
         law = _LAWS[setting.averaged, setting.bandit]
-        super().__init__(setting, temperature, law.drift)
+        super().__init__(setting, law.drift)
         self.bandit, self.k = setting.bandit, setting.k
         (optimism, self.optimism_power), (rate, self.rate_power) = law.optimism, law.rate
         tails = setting.n_actions / 10 if self.bandit else 1.0  # they add up over actions
         self.optimism = optimism * tails ** (1 / 2)
-        self.rate = rate * max(tails, 1.0) ** (1 / 3) * temperature
+        self.rate = rate * max(tails, 1.0) ** (1 / 3) * self.temperature
         self.recency = 1 + 1.5 * self.bandit / (1 + (setting.n_players / 40) ** 2)
         self.depth = 2.0 if self.bandit else 4.0
-        self.inertia = 0.024 * math.sqrt(min(setting.n_players - 2, 100)) / temperature
+        self.inertia = 0.024 * math.sqrt(min(setting.n_players - 2, 100)) / self.temperature
         self.past, self.habit, self.values = (np.zeros(setting.n_actions) for _ in range(3))
 
     @kernel

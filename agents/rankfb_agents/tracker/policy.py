@@ -6,6 +6,8 @@ from rankfb_agents.tracker.belief import Belief, Drift
 from rankfb_envs.compiled import Floats, State, virtual
 from rankfb_envs.setting import Setting
 
+_HOTTEST = 4.0
+
 
 class Policy(State):
     """Holds the `shares`, uniform at first, that are played until the next batch ends.
@@ -16,9 +18,9 @@ class Policy(State):
     shares: Floats
     temperature: float  # tau, held within the range in which it scales the prior and the play
 
-    def __init__(self, setting: Setting, temperature: float, drift: Drift) -> None:
+    def __init__(self, setting: Setting, drift: Drift, coldest: float = 0.25) -> None:
         self.shares = np.full(setting.n_actions, 1 / setting.n_actions)
-        self.temperature, self.drift = temperature, drift
+        self.temperature, self.drift = min(max(setting.tau, coldest), _HOTTEST), drift
 
     @virtual
     def revise(self, belief: Belief, rounds: int) -> None:
