@@ -196,19 +196,21 @@ def test_a_trials_information_is_the_variance_of_its_slope(k, top):
     assert policy.information == pytest.approx(np.mean(np.square(slopes)))
 
 
-def slots_for(means, deviations, t=100, **sizes):
-    """The slots that each action gets from a belief that is sure of steady utilities."""
+def slots_for(means, deviations, t=100, speed=-1, counts=0, averages=0, **sizes):
+    """The slots that each action gets from a belief that is sure of one speed: by default, none."""
     agent = Tracker(Setting(n_actions=len(means), **sizes))
     belief = agent.belief
-    belief.t, belief.chances[:] = t, np.eye(8)[-1]
+    belief.t, belief.chances[:], belief.counts[:] = t, np.eye(8)[speed], counts
     for one in (belief.mixture, *belief.filters):
-        one.u[:], one.uu[:] = means, np.square(deviations)
+        one.u[:], one.r[:], one.uu[:] = means, averages, np.square(deviations)
     agent.policy.revise(belief, 1)
     return agent.setting.k * agent.strategy
 
 
-def test_a_challenger_gets_one_slot_at_most_and_a_hopeless_one_none():
-    assert slots_for([0.5, 0.49, -1], [0.1] * 3, k=4) == pytest.approx([3, 1, 0])
+@pytest.mark.parametrize(("k", "place"), [(4, 1), (60, 10)])
+def test_a_close_challenger_gets_one_place_and_a_hopeless_one_a_trickle(k, place):
+    assert slots_for([0.5, 0.499], [0.1] * 2, k=k) == pytest.approx([k - place, place])
+    assert slots_for([0.5, -1], [0.1] * 2, t=9999, k=k)[1] == pytest.approx(0.08 / 2 / 100)
 
 
 def test_the_leader_keeps_a_slot_among_many_challengers():
@@ -225,3 +227,24 @@ def test_a_challenger_is_tried_more_when_more_is_to_be_gained():
     assert slot(gap=0.4) < slot() < slot(deviation=0.15)
     assert slot(delay=1000) < slot()
     assert slot(t=50_000, horizon=1) == slot(t=50_000, horizon=100_000)
+
+
+def test_a_change_in_a_long_average_is_less_worth_looking_for():
+    slots = slots_for([0, -0.3, -0.3], [0.2] * 3, speed=5, counts=[9, 9, 900], feedback="average")
+    assert slots[1] > 5 * slots[2]
+
+
+def test_in_a_game_by_empirical_means_shares_lean_on_counts_and_none_goes_unwatched():
+    counts, game = np.array([40_000, 5000, 5000]), {"feedback": "average", "n_players": 2}
+    sizes = {"t": 10_000, "counts": counts, **game}
+    level = slots_for([0, 0, 0], [0.1] * 3, **sizes)
+    assert level[0] / level[1] == pytest.approx(8**0.6, rel=0.001)
+    hopeless = slots_for([0, 0, -1e4], [0.1] * 3, averages=[0, 0, -1e4], **sizes)[2]
+    assert hopeless * 10_000 == pytest.approx(1.7 * 5000**0.6, rel=0.05)
+
+
+def test_in_a_game_by_empirical_means_a_rare_actions_rise_counts_for_more():
+    """Action 1 has 16 times the frequency, so its rise of 0.2 is worth action 2's of 0.1."""
+    counts = np.array([16_000, 32_000, 2000])
+    slots = slots_for([1, 0.2, 0.1], [0.1] * 3, 10_000, -1, counts, feedback="average", n_players=2)
+    assert slots[1] / slots[2] == pytest.approx(16**0.6, rel=0.005)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from rankfb_agents.baselines.thompson import Thompson
 from rankfb_agents.paper import Paper
 from rankfb_agents.tracker import Tracker
 from rankfb_envs import InputError, Setting, play, readers, registry, schedules
@@ -142,6 +143,31 @@ def test_it_learns_whatever_the_stated_horizon(name, stated):
 def test_it_notices_a_neglected_action_that_rises():
     table = np.repeat([[0.5, 0.2, 0, -1], [0.5, 0.2, 0, 1]], [2000, 8000], axis=0)
     assert mean_regret(make("InstBandit", schedule=table), seeds=12) < -0.05
+
+
+def test_it_notices_the_worst_of_ten_become_the_best():
+    table = np.tile(np.linspace(0.5, -1, 10), (100_000, 1))
+    table[20_000:, -1] = 1
+    env = make("InstBandit", schedule=table)
+    assert sum(play(env, Tracker(env.setting, s), s).late_play[-1] > 0.5 for s in range(40)) >= 27
+
+
+@pytest.mark.parametrize("options", [{"delay": 10_000}, {"feedback": "average", "n_players": 2}])
+def test_rankings_of_one_id_leave_it_uniform(options):
+    agent = Tracker(Setting(n_actions=10, k=1, **options), 0)
+    for _ in range(200):
+        agent.observe(agent.act())
+    assert agent.strategy == pytest.approx(0.1)
+
+
+def test_it_beats_thompson_sampling_among_language_models():
+    envs = [make(name, schedule="mmlu-pro", k=4) for name in ("InstBandit", "AvgBandit")]
+    ours, theirs = (sum(mean_regret(env, b, 100) for env in envs) for b in (Tracker, Thompson))
+    assert theirs > 1.2 * ours
+
+
+def test_self_play_by_empirical_means_comes_near_equilibrium():
+    assert mean_regret(make("GameAvgBandit", horizon=200_000), seeds=16) < 0.04
 
 
 def test_many_actions_are_no_gift_to_the_adversary_under_averages():

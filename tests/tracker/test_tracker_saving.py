@@ -108,7 +108,7 @@ def test_older_files_keep_all_that_was_learned(path, name):
     agent, stored, again = stored_and_saved_again(name, path)
     assert stored["setting"].items() <= again["setting"].items()
     old, new = stored["state"], again["state"]
-    kept = {"pending": "batched", "score": "slope"}
+    kept = {"pending": "batched", "score": "slope", "suspicion": "cusum"}
     kept |= {key: key for key in ["rounds", "curvature", "shares", "past", "awaiting"]}
     kept |= {key: key for key in ["counts", "recent"] if agent.setting.averaged}
     for before, after in kept.items():
@@ -129,15 +129,6 @@ def test_older_files_keep_all_that_was_learned(path, name):
 
 
 @pytest.mark.parametrize("name", ["v3-bandit", "v3-contexts", "v3-game"])
-def test_version_3_keeps_all_but_what_has_no_use(path, name):
-    _, stored, again = stored_and_saved_again(name, path)
-    stored["state"].pop("cusum", None)
-    if stored["state"].get("turnover") == 0:
-        del stored["state"]["turnover"]
-    assert again == stored | {"version": 4}
-
-
-@pytest.mark.parametrize("name", ["v4-bandit", "v4-game"])
 def test_files_of_this_version_load_unchanged(path, name):
     _, stored, again = stored_and_saved_again(name, path)
     assert again == stored
@@ -147,20 +138,19 @@ def test_files_of_this_version_load_unchanged(path, name):
     ("name", "section", "key", "value", "message"),
     [
         ("v3-bandit", None, "format", "other", "not a saved tracker"),
-        ("v3-bandit", None, "version", 5, "needs a newer RankFB"),
+        ("v3-bandit", None, "version", 4, "needs a newer RankFB"),
         ("v3-bandit", None, "version", "1", "version must be a whole number"),
         ("v3-bandit", None, "state", [], "state must be a table"),
         ("v3-bandit", "setting", "n_actions", 10**9, "n_actions must be at most"),
         ("v3-bandit", "setting", "n_actions", 4, "must be a list of 4 numbers"),
         ("v3-bandit", "setting", "game", 1, "unknown key 'game'"),
-        ("v3-bandit", "setting", "n_players", 2, "past must be a list of 3"),
+        ("v3-bandit", "setting", "n_players", 2, "cusum must be a list of 0"),
         ("v3-bandit", "setting", "delay", 10**12, "delay"),
         ("v3-bandit", "state", "proposals", [0, 3] * 3, "proposals must lie between 0 and 2"),
         ("v3-bandit", "state", "turn", 3, "turn must be below 3"),
         ("v3-bandit", "state", "rounds", 0, "cannot hold more rankings"),
         ("v3-bandit", "state", "filters", [], "filters must be"),
         ("v3-bandit", "state", "chances", [0] * 8, "chances must sum to 1"),
-        ("v4-bandit", "state", "turnover", 0.5, "turnover has no place"),
         ("v3-contexts", "state", "covariances", [-1] * 27, "positive definite"),
         ("v3-contexts", "state", "tie_gap", 9, "tie_gap must be"),
         ("v2-bandit", None, "version", 1, "lacks the key 'parted'"),

@@ -7,7 +7,7 @@ import numpy as np
 from rankfb_agents.ranking_agent import RankingAgent
 from rankfb_agents.requirements import require, require_room_to_wait
 from rankfb_agents.tracker import files, saving
-from rankfb_agents.tracker.belief import Belief
+from rankfb_agents.tracker.belief import BATCH, Belief
 from rankfb_agents.tracker.contexts import Regression
 from rankfb_agents.tracker.copies import Copies
 from rankfb_agents.tracker.evidence import Evidence
@@ -26,7 +26,6 @@ from rankfb_envs.setting import Setting
 _BANDIT_SPREAD = 0.32
 _WIDEST_START = 0.55  # in log-weight, since a round's own luck blurs even exact rankings of it
 _LEAST_UNIT, _MOST_UNIT = 0.1, 1e6  # tau sets the scale of the estimates only within this range
-_BATCH = 8
 
 
 class Tracker(RankingAgent):
@@ -167,10 +166,11 @@ class Tracker(RankingAgent):
                 belief.recent[action] += 1.0
             proposal[:] = self.n_actions
         rounds = self.t - belief.t
-        if rounds >= max(min(1 + self.t // 16, _BATCH), self.shortest_batch):
+        if rounds >= max(min(1 + self.t // 16, BATCH), self.shortest_batch):
             belief.judge_play(self.policy.shares)
             belief.update(rounds)
-            self.policy.revise(belief, rounds)
+            if self.length > 1:  # a ranking of one id says nothing
+                self.policy.revise(belief, rounds)
             belief.evidence.open(belief.mixture.r)
             self.accumulate_shares()
 

@@ -17,6 +17,8 @@ _FASTEST, _SLOWEST = 0.02, 0.03  # the second is over the rounds so far
 _VISIBLE = 30.0  # the most renewals, over the rounds so far, that an average can show
 _TOO_FAST = (0.03, 0.003)  # with averages, the first speeds move the average itself
 MOST_OVERRATED = 4.0
+BATCH = 8  # the rankings in a batch, among few actions
+_REPORTED_SPREAD = 0.5  # the prior of the estimates that users see, whatever suits the play
 _MOVING_AT_FIRST = 0.02  # the prior chance of any speed but the last
 
 
@@ -42,6 +44,7 @@ class Belief(State):
 
     t: int  # rounds before the open batch
     variance: float  # of the utilities, to which drift returns
+    reported_variance: float
     prior: float  # the variance with which the filters start
     averaged: bool
     first_hazard: float
@@ -72,6 +75,7 @@ class Belief(State):
         n_actions, self.variance = len(evidence.point), (drift.spread / temperature) ** 2
         self.evidence, self.prior, self.averaged = evidence, prior, averaged
         self.first_hazard, self.later_hazard, self.wary_hazard = drift[1:4]
+        self.reported_variance = (_REPORTED_SPREAD / temperature) ** 2
         self.arrivals = _over_speeds(drift.slow)
         self.speeds, self.fits = np.zeros(N_FILTERS), np.zeros(N_FILTERS)
         self.chances = np.append(_MOVING_AT_FIRST * _over_speeds(3.0), 1.0 - _MOVING_AT_FIRST)
@@ -85,7 +89,7 @@ class Belief(State):
     def centred(self) -> tuple[np.ndarray, np.ndarray]:
         """The mean and the variance of each utility less the mean over actions, open batch and all.
 
-        A narrow `prior` is exchanged for the utilities' `variance`. Rankings leave the common level
+        A narrow `prior` is exchanged for `reported_variance`. Rankings leave the common level
         unknown. It shifts each mean only as far as that mean rests on rankings and not on the
         prior, so it is solved for before it is taken away.
         """
@@ -94,12 +98,12 @@ class Belief(State):
         now.blend(self.mixture, 1.0)
         self.evidence.measure(precision)
         now.correct(self.evidence, precision)
-        excess = self.chances[-1] * max(1 / self.prior - 1 / self.variance, 0)
+        excess = self.chances[-1] * max(1 / self.prior - 1 / self.reported_variance, 0)
         widening = 1 / (1 - excess * np.minimum(now.uu, self.prior))
         means, variances = widening * now.u, widening * now.uu
-        learned = np.maximum(1 - variances / self.variance, 0.01)
+        learned = np.maximum(1 - variances / self.reported_variance, 0.01)
         own = variances * (1 - 2 / n_actions) + variances.sum() / n_actions**2
-        level = (learned - learned.mean()) ** 2 * self.variance / learned.sum()
+        level = (learned - learned.mean()) ** 2 * self.reported_variance / learned.sum()
         return means - learned * means.sum() / learned.sum(), own + level
 
     @inline

@@ -31,8 +31,8 @@ class Copies(State):
     def observe(self, evidence: Evidence, ids: Ints, places: Ints) -> None:
         """Add a winner to `evidence`, and take a Newton step on the power.
 
-        A wrong power makes two close actions keep trading the lead, and so the many copies. That
-        is what corrects it.
+        The leader has the most copies. A power that is too high makes two close actions keep
+        trading the lead, so each is then seen with many copies and with few.
         """
         logs, weights = self.logs, evidence.weights
         for position, action in enumerate(ids):

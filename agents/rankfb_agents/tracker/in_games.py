@@ -27,9 +27,13 @@ _LAWS = {
     (False, False): _Law((0.12, -1 / 3), (10.0, 1 / 3), Drift(1.4, 2.0, 3.5, slow=2.5)),
     (False, True): _Law((5.0, -1 / 3), (0.6, 1 / 2), Drift(0.5, 1.0, 2.0)),
     (True, False): _Law((2.0, -1 / 3), (3.2, 1 / 3), Drift(1.4, 4.0, 8.0)),
-    (True, True): _Law((3.2, -1 / 6), (5.5, 1 / 10), Drift(1.4, 2.0, 1.0, slow=4.0)),
+    (True, True): _Law((2.0, -1 / 6), (5.0, 1 / 10), Drift(1.4, 2.0, 1.0, slow=4.0)),
 }
-_DAMPING = 4.5  # how far turnover lowers the rate
+_DAMPING = 4.0  # how far turnover lowers the rate
+_ANCHOR = 0.6  # the power of an action's proposals in its share
+_WATCH = 1.7  # an action's least proposals while the rounds grow e-fold, over that power
+_MOST_OPTIMISM = 0.625  # for an action that fills every proposal
+_RAREST = 0.001  # no action counts as rarer than this
 
 
 class AmongRivals(Policy):
@@ -55,6 +59,7 @@ class AmongRivals(Policy):
     recency: float  # round t counts in proportion to t^(this - 1)
     depth: float  # an action's past trails the leader's by at most this times log(t) / rate
     inertia: float  # the bonus at first, in log-weight
+    turnover: float  # by empirical means: the mean L1 distance of the shares from the frequencies
     past: Floats  # the average utilities so far, with what was forgiven
     habit: Floats  # the recent shares
     values: Floats
@@ -132,34 +137,35 @@ class AmongRivals(Policy):
 class ByEmpiricalMeans(AmongRivals):
     """The same when each action is ranked by its mean over its own proposals, as in `AvgBandit`.
 
-    Such means are comparable only while the shares hold steady. So a share is also proportional to
-    n^0.6, for the action's n proposals so far, and the rate falls with the `turnover`.
+    Such means are comparable only while the shares hold steady. So a share is proportional to n^0.6
+    as well as to the cube of its nearness, for the action's n proposals so far, and the rate falls
+    with the `turnover`.
 
     The longer a mean, the more terms it takes to show a change. So each action gets about n^0.6
     more while the rounds grow e-fold, or a former favourite could recover unseen. A short mean
-    shows the present better, so it gets more optimism.
+    shows the present better, so the optimism is divided by the fourth root of the action's
+    frequency. It may then look beyond the present utility.
     """
-
-    turnover: float  # the mean root distance of the shares from each action's share of proposals
 
     @kernel
     def revise(self, belief: Belief, rounds: int) -> None:
-        shares, values, now, t = self.shares, self.values, belief.mixture, belief.t
-        optimism = min(self.optimism * t**self.optimism_power, 1.0)
+        shares, past, values, t = self.shares, self.past, self.values, belief.t
+        optimism = min(self.optimism * t**self.optimism_power, _MOST_OPTIMISM)
         terms, distance = self.k * t, 0.0
         for action in range(len(shares)):
             frequency = belief.counts[action] / terms
             distance += abs(shares[action] - frequency)
-            hope = optimism / math.sqrt(math.sqrt(frequency + 0.001)) / 1.6
-            self.past[action] = now.r[action]
-            values[action] = now.r[action] + hope * (now.u[action] - now.r[action])
-        self.turnover += (math.sqrt(min(distance, 2.0)) - self.turnover) * rounds / t
+            hope = optimism / math.sqrt(math.sqrt(frequency + _RAREST))
+            past[action] = belief.mixture.r[action]
+            values[action] = past[action] + hope * (belief.mixture.u[action] - past[action])
+        self.turnover += (min(distance, 2.0) - self.turnover) * rounds / t
         self.favour_habit(t, rounds)
-        self.set_nearness(self.rate * t**self.rate_power / (1.0 + _DAMPING * self.turnover))
+        damping = 1.0 + _DAMPING * math.sqrt(self.turnover)
+        self.set_nearness(self.rate * t**self.rate_power / damping)
         total = 0.0
         for action in range(len(shares)):
-            shares[action] = (belief.counts[action] + 1.0) ** 0.6
+            shares[action] = (belief.counts[action] + 1.0) ** _ANCHOR
             total += shares[action] * values[action] ** 3
         for action in range(len(shares)):
-            shares[action] *= values[action] ** 3 / total + 1.7 / terms
+            shares[action] *= values[action] ** 3 / total + _WATCH / terms
         normalise(shares, shares)

@@ -25,7 +25,7 @@ def from_version_1(setting: Section, state: Section) -> None:
 def from_version_2(setting: Section, state: Section) -> None:
     """Filters of like speed merge, which leaves the mixture of all as it was."""
     setting |= {"top": None, "ties": 0.0, "delay": 0, "n_features": 0}
-    for name in ("together", "restlessness", "suspicion"):  # of rules that are no more
+    for name in ("together", "restlessness"):  # switches of rules that version 3 does without
         state.pop(name, None)
     state["mixture"] = _moments(state, "mixture")
     filters = [_moments(state, f"filter{index}") for index in range(11)]
@@ -37,6 +37,7 @@ def from_version_2(setting: Section, state: Section) -> None:
     if "past" in state:
         state["habit"] = state.get("shares")
     state["slope"] = _take(state, "score", list)
+    state["cusum"] = state.pop("suspicion", [])
     state["random"] = [_take(state, f"random.{word}", int) for word in ("a", "b", "c", "counter")]
     state["proposals"] = _take(state, "proposal", list)
     if state.get("awaiting") is False:
@@ -44,12 +45,6 @@ def from_version_2(setting: Section, state: Section) -> None:
     if setting.get("feedback") != "average":
         state["counts"] = state["recent"] = []
     state["prior"] = (0.5 / min(max(Setting(tau=setting.get("tau", 1)).tau, 0.25), 4.0)) ** 2
-
-
-def from_version_3(setting: Section, state: Section) -> None:
-    """The filters hold the evidence that `cusum` summed. Settings without a turnover stored 0."""
-    state.pop("cusum", None)
-    state["turnover"] = state.get("turnover") or None
 
 
 def _take(state: Section, key: str, kind: Any) -> Any:
@@ -76,4 +71,4 @@ def _merge(group: list[tuple[Moments, float]]) -> Moments:
     return Moments(*(getattr(merged, name).tolist() for name in names))
 
 
-STEPS = (from_version_1, from_version_2, from_version_3)
+STEPS = (from_version_1, from_version_2)

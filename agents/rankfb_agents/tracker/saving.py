@@ -30,7 +30,7 @@ def _places(agent: Any) -> dict[str, tuple[Any, str]]:
         agent: ("awaiting", "turn", "proposals", "features"),
         belief: ("prior", "chances", "overrated", "counts", "recent"),
         belief.evidence: ("slope", "curvature", "tie_gap", "tie_precision"),
-        policy: ("shares", "past", "habit", "turnover"),
+        policy: ("shares", "cusum", "past", "habit", "turnover"),
         regression: ("weights", "covariances"),
     }
     places = {name: (owner, name) for owner, names in owners.items() for name in names}
@@ -92,8 +92,6 @@ def _restore(agent: Any, state: SavedState) -> None:
         if isinstance(value := getattr(state, key), list):
             _fill(key, getattr(owner, name, np.zeros(0)), value)
         elif value is not None:
-            if not hasattr(owner, name):
-                raise InputError(f"{key} has no place in this setting")
             setattr(owner, name, value)
     _check_consistency(agent, state)
     agent.has_played = state.rounds > 0

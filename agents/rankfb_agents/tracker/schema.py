@@ -7,8 +7,9 @@ from msgspec import Meta, Struct
 from rankfb_agents.tracker.belief import MOST_OVERRATED, N_FILTERS
 from rankfb_agents.tracker.copies import LEAST_POWER, MOST_POWER
 from rankfb_agents.tracker.evidence import WIDEST_TIE
+from rankfb_agents.tracker.exploring import MOST_CUSUM
 
-FORMAT, VERSION = "rankfb-tracker", 4
+FORMAT, VERSION = "rankfb-tracker", 3
 
 _LARGE = 1e18  # beyond any number that an agent reaches, and far from overflow
 
@@ -67,6 +68,7 @@ class SavedState(Struct, forbid_unknown_fields=True):
     copies_precision: Annotated[float, Meta(ge=1, le=_LARGE)] = 50.0
     counts: list[Amount] = []
     recent: list[Amount] = []
+    cusum: list[Annotated[float, Meta(ge=0, le=MOST_CUSUM)]] = []
     past: list[Number] = []
     habit: list[Share] = []
     turnover: Annotated[float, Meta(ge=0, le=2)] | None = None
