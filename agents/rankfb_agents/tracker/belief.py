@@ -25,11 +25,12 @@ _MOVING_AT_FIRST = 0.02  # the prior chance of any speed but the last
 class Drift(NamedTuple):
     """The prior over motion. A hazard is the changes of speed expected while rounds grow e-fold."""
 
-    spread: float  # the standard deviation of the utilities, and of one round's luck
+    spread: float  # the standard deviation of the utilities
     first: float  # the hazard of the first change
     later: float
     wary: float = 0.0  # the hazard of more later ones, at full `Belief.wariness`
     slow: float = 1.0  # after a change, each rung is so many times as likely as the one above it
+    luck: float = 1.0  # the variance of one round's utility, over that of the utilities
 
 
 class Belief(State):
@@ -44,6 +45,7 @@ class Belief(State):
 
     t: int  # rounds before the open batch
     variance: float  # of the utilities, to which drift returns
+    luck: float  # the variance of one round's utility
     reported_variance: float
     prior: float  # the variance with which the filters start
     averaged: bool
@@ -76,7 +78,7 @@ class Belief(State):
         self.evidence, self.prior, self.averaged = evidence, prior, averaged
         self.first_hazard, self.later_hazard, self.wary_hazard = drift[1:4]
         self.reported_variance = (_REPORTED_SPREAD / temperature) ** 2
-        self.arrivals = _over_speeds(drift.slow)
+        self.arrivals, self.luck = _over_speeds(drift.slow), drift.luck * self.variance
         self.speeds, self.fits = np.zeros(N_FILTERS), np.zeros(N_FILTERS)
         self.chances = np.append(_MOVING_AT_FIRST * _over_speeds(3.0), 1.0 - _MOVING_AT_FIRST)
         self.filters = tuple(Filter(n_actions, prior, averaged) for _ in range(N_FILTERS))
@@ -163,7 +165,7 @@ class Belief(State):
             recent = self.recent[action]
             self.counts[action] += recent
             step = self.steps[action] = recent / max(self.counts[action], 1.0)
-            luck = self.variance / max(min(recent, rounds), 1.0)
+            luck = self.luck / max(min(recent, rounds), 1.0)
             self.jitter[action], self.recent[action] = step * step * luck, 0.0
 
     @kernel

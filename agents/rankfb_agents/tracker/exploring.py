@@ -56,12 +56,15 @@ class Exploring(Policy):
 
     def __init__(self, setting: Setting) -> None:
         first = 0.004 if setting.averaged else 0.02  # averages are slow to disprove an alarm
-        super().__init__(setting, Drift(0.4, first, later=0.2, wary=7.0, slow=1.25), coldest=0.36)
+        drift = Drift(0.4, first, later=0.2, wary=7.0, slow=1.25, luck=2.0)
+        super().__init__(setting, drift, coldest=0.36)
         self.k, self.place = setting.k, max(setting.k / _MOST_PLACES, 1.0)
         self.horizon, self.contextual = setting.horizon, setting.n_features > 0
         self.lag = setting.delay + BATCH if setting.ranking_length > 1 else 0.0
         n = max(setting.ranking_length, 2)
-        self.information = (n - 1) / n**2 if setting.top == 1 else 0.75 * (n - 1) / (n + 1)
+        noise = n**2 / (n - 1) if setting.top == 1 else (n + 1) / (n - 1) / 0.75
+        luck = drift.luck * (drift.spread / self.temperature) ** 2 if setting.averaged else 0.0
+        self.information = 1 / (noise + luck)
         unrivalled, like_contexts = 6 / (setting.n_actions + 10), 1 / (1 + setting.n_features / 2)
         self.reach = setting.k * unrivalled * like_contexts
         self.offsets, self.doubts, self.cusum, self.means, self.worths = (
