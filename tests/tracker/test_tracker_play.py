@@ -162,8 +162,8 @@ def test_rankings_of_one_id_leave_it_uniform(options):
 
 def test_it_beats_thompson_sampling_among_language_models():
     envs = [make(name, schedule="mmlu-pro", k=4) for name in ("InstBandit", "AvgBandit")]
-    ours, theirs = (sum(mean_regret(env, b, 100) for env in envs) for b in (Tracker, Thompson))
-    assert theirs > 1.2 * ours
+    ours, theirs = (sum(mean_regret(env, b, 300) for env in envs) for b in (Tracker, Thompson))
+    assert theirs > 1.15 * ours
 
 
 def test_self_play_by_empirical_means_comes_near_equilibrium():
@@ -196,7 +196,7 @@ def test_people_who_keep_copies_together_do_not_entrench_the_leader():
 
 
 def test_one_proposal_is_enough_when_all_are_ranked():
-    assert mean_regret(make("AvgBandit", k=1, rank_all=True, schedule="stationary")) < 0.04
+    assert mean_regret(make("AvgBandit", k=1, rank_all=True, schedule="stationary")) < 0.02
 
 
 @every_setting

@@ -50,6 +50,7 @@ class Exploring(Policy):
     reach: float  # K, times the part of a finding's gain that no other challenger would bring
     offsets: Floats  # what this round's context adds to each utility, and to its variance
     doubts: Floats
+    alarm: float  # the weight of `cusum`; 0 if all are ranked, as it would then never rest
     cusum: Floats  # Page's statistic for "this action has caught up"
     means: Floats  # scratch: the utilities in that context
     worths: Floats  # scratch
@@ -59,13 +60,14 @@ class Exploring(Policy):
         drift = Drift(0.4, first, later=0.2, wary=7.0, slow=1.25, luck=2.0)
         super().__init__(setting, drift, coldest=0.36)
         self.k, self.place = setting.k, max(setting.k / _MOST_PLACES, 1.0)
+        self.alarm = 0.0 if setting.ranks_everything else 3.0
         self.horizon, self.contextual = setting.horizon, setting.n_features > 0
         self.lag = setting.delay + BATCH if setting.ranking_length > 1 else 0.0
         n = max(setting.ranking_length, 2)
         noise = n**2 / (n - 1) if setting.top == 1 else (n + 1) / (n - 1) / 0.75
         luck = drift.luck * (drift.spread / self.temperature) ** 2 if setting.averaged else 0.0
         self.information = 1 / (noise + luck)
-        unrivalled, like_contexts = 6 / (setting.n_actions + 10), 1 / (1 + setting.n_features / 2)
+        unrivalled, like_contexts = 10 / (setting.n_actions + 20), 1 / (1 + setting.n_features / 2)
         self.reach = setting.k * unrivalled * like_contexts
         self.offsets, self.doubts, self.cusum, self.means, self.worths = (
             np.zeros(setting.n_actions) for _ in range(5)
@@ -94,8 +96,8 @@ class Exploring(Policy):
             unheard = self.lag * self.place * self.information * (variances[action] + doubt)
             slots = self.place * log(1.0 + ratio * ratio) / (_SOFTNESS + _CAUTION * unheard)
             if self.offsets[action] > UNAVAILABLE:
-                alarm = math.exp(3.0 * self.cusum[action]) if self.cusum[action] else 1.0
-                slots += min(trickle * alarm, _MOST_TRICKLE)
+                urge = math.exp(self.alarm * self.cusum[action]) if self.cusum[action] else 1.0
+                slots += min(trickle * urge, _MOST_TRICKLE)
             self.shares[action] = slots
         self._share_out(best)
 
