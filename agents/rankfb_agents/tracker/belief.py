@@ -46,7 +46,7 @@ class Belief(State):
     t: int  # rounds before the open batch
     variance: float  # of the utilities, to which drift returns
     luck: float  # the variance of one round's utility
-    reported_variance: float
+    reported_variance: float  # the prior of `centred`
     prior: float  # the variance with which the filters start
     averaged: bool
     first_hazard: float
