@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rankfb_agents.tracker.evidence import LEAST_LOG_WEIGHT, Evidence
-from rankfb_agents.tracker.exploring import UNAVAILABLE
+from rankfb_agents.tracker.exploring import UNAVAILABLE_OFFSET
 from rankfb_envs.compiled import Floats, FloatTable, Ints, State, inline, kernel
 
 
@@ -66,7 +66,7 @@ class Regression(State):
     def predict(self, features: Floats, available: Ints, means: Floats, variances: Floats) -> None:
         """Overwrite `means` and `variances` with those of each action's linear part."""
         for action in range(len(means)):
-            means[action], variances[action] = UNAVAILABLE, 0.0
+            means[action], variances[action] = UNAVAILABLE_OFFSET, 0.0
             if available[action]:
                 means[action] = self._mean(action, features)
                 variances[action] = self._variance(action, features)

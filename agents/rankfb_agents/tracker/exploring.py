@@ -12,7 +12,7 @@ from rankfb_envs.model.move import normalise
 from rankfb_envs.setting import Setting
 
 MOST_CUSUM = 8.0
-UNAVAILABLE = -1e30  # as an offset; it is finite, so that two such actions tie
+UNAVAILABLE_OFFSET = -1e30  # finite, so that two such actions tie
 _LEADERS_DOUBT = 0.7  # all challengers share the leader's variance, so each counts only this part
 _URGENCY = 0.18  # a change can also be found later, so looking now gains only this part
 _RENEWALS = 3.0  # a finding holds until drift has renewed the utility so many times
@@ -75,7 +75,8 @@ class Exploring(Policy):
 
     @kernel
     def revise(self, belief: Belief, rounds: int) -> None:
-        self._add_to_cusums(belief)
+        if self.alarm:
+            self._add_to_cusums(belief)
         if not self.contextual:
             self.allot(belief)
 
@@ -95,7 +96,7 @@ class Exploring(Policy):
             ratio = self.reach * self.worths[action] / (top - means[action] + _LEAST_GAP)
             unheard = self.lag * self.place * self.information * (variances[action] + doubt)
             slots = self.place * log(1.0 + ratio * ratio) / (_SOFTNESS + _CAUTION * unheard)
-            if self.offsets[action] > UNAVAILABLE:
+            if self.offsets[action] > UNAVAILABLE_OFFSET:
                 urge = math.exp(self.alarm * self.cusum[action]) if self.cusum[action] else 1.0
                 slots += min(trickle * urge, _MOST_TRICKLE)
             self.shares[action] = slots
